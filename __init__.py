@@ -1,0 +1,31 @@
+"""How far an online edge-placement algorithm is from the best possible, with proof."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name is imported on first use, so that `import edgeopt` loads no solver or compiler.
+_PUBLIC = {
+    "instances.costs": ["Costs"],
+    "instances.errors": ["InputError"],
+    "instances.files": ["load", "save"],
+    "instances.generators": ["generate"],
+    "instances.instance": ["Instance"],
+    "instances.judge": ["Bill", "judge"],
+    "instances.schedule": ["Placement", "Schedule"],
+    "solvers.optimum": ["Optimum"],
+    "solvers.solve": ["solve"],
+    "online.placement.simulate": ["simulate"],
+    "analysis.ratios": ["ratio"],
+}
+_MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

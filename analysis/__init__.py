@@ -1,0 +1,1 @@
+"""Ratios, theorem checks, comparisons and figures."""

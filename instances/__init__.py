@@ -1,0 +1,1 @@
+"""The data: instances, schedules, streams, the judge, generators and files."""

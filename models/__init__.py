@@ -1,0 +1,1 @@
+"""Pyomo models of problems (1)-(8). They solve nothing."""

@@ -1,0 +1,1 @@
+"""Learners: they predict each sample's label, then learn from it."""

@@ -1,0 +1,1 @@
+"""Policies: they place the classifiers and the hub, one slot at a time."""

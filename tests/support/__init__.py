@@ -1,0 +1,1 @@
+"""What the tests share: an independent brute force, and tiny instances for it."""
