@@ -58,7 +58,7 @@ class Scenario:
             efficiency[:], startup[:] = 1, startup[0]
         return Instance(
             setting=self.setting,
-            hub_startup=rng.uniform(*_STARTUP_RANGE, edges),
+            hub_startup=rng.uniform(*_STARTUP_RANGE, size=(edges,)),
             capacity=self._draw_capacity(rng, slots, edges) if capacity is None else capacity,
             delay=distance,
             arrivals=arrivals,
