@@ -1,0 +1,53 @@
+"""Labelled source domains and a target domain, from which streams of either setting are made."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .errors import InputError
+from .stream import Features, Stream, check_stream_size
+from .stream_views import draw_views
+from .votes import Signs
+
+
+class Domain(NamedTuple):
+    features: Features
+    labels: Signs
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Domains:
+    """All domains have the same columns."""
+
+    target: Domain
+    sources: Mapping[str, Domain]
+    origin: str
+
+    def __post_init__(self) -> None:
+        if not len(self.target.labels):
+            raise InputError("the target domain has no samples")
+        check_stream_size(len(self.target.labels), len(self.sources), "samples x source domains")
+        for name, source in self.sources.items():
+            if len(np.unique(source.labels)) != 2:
+                raise InputError(f"source domain {name!r} needs samples of both labels to train a classifier")
+
+    def stream(self, setting: str = "homogeneous", share: float | None = None, seed: int = 0) -> Stream:
+        """The target's samples in their order, with one linear SVM for each source as offline classifiers.
+
+        In the heterogeneous setting each SVM sees `share` of the features, which `seed` picks.
+        """
+        from sklearn.svm import LinearSVC
+
+        views = draw_views(setting, len(self.sources), self.target.features.shape[1], share, seed)
+        classifiers = [
+            LinearSVC(random_state=0).fit(features if views is None else features[:, views[k]], labels)
+            for k, (features, labels) in enumerate(self.sources.values())
+        ]
+        return Stream.from_classifiers(*self.target, classifiers, views, self.origin)
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.origin}: {len(self.target.labels):,} target samples, {len(self.sources)} source domains"
+        )
