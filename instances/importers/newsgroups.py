@@ -39,21 +39,25 @@ def newsgroups_stream(
     share: float | None = None,
     seed: int = 0,
 ) -> Stream:
-    """The posts in an order that `seed` picks, with 19 offline SVMs. See `newsgroups_domains`."""
-    check_number("seed", seed, whole=True)
-    return newsgroups_domains(path, vocabulary, protocol).stream(setting, share, seed).shuffled(seed)
+    """The stream of `newsgroups_domains`, with its 19 offline SVMs."""
+    return newsgroups_domains(path, vocabulary, protocol, seed).stream(setting, share, seed)
 
 
 def newsgroups_domains(
-    path: str | Path | None = None, vocabulary: str | Path | None = None, protocol: str = "held-out"
+    path: str | Path | None = None,
+    vocabulary: str | Path | None = None,
+    protocol: str = "held-out",
+    seed: int = 0,
 ) -> Domains:
     """TF-IDF features of the posts in a folder or archive; with no path, scikit-learn downloads them.
 
     `held-out` trains on the by-date training part and streams the test part. `paper` trains on all the posts
     and streams the same ones. Without a `vocabulary` file, the words are those of the training posts.
+    `seed` picks the order of the streamed posts.
     """
     from sklearn.feature_extraction.text import TfidfVectorizer
 
+    check_number("seed", seed, whole=True)
     overlap = known(protocol, PROTOCOLS, "protocol") == "paper"
     words = None if vocabulary is None else _read_vocabulary(Path(vocabulary))
     with blaming(path or "20 Newsgroups, fetched by scikit-learn"):
@@ -73,7 +77,8 @@ def newsgroups_domains(
     sources = {" / ".join(pair): Domain(features[rows], labels[rows]) for pair, rows in members.items()}
     target = features if overlap else vectorizer.transform(post.text for post in streamed)
     how = "paper protocol: the offline classifiers were trained on the stream" if overlap else "held-out"
-    return Domains(Domain(target, _labels(streamed)), sources, f"20 Newsgroups, {how}")
+    order = np.random.default_rng(seed).permutation(len(streamed))
+    return Domains(Domain(target[order], _labels(streamed)[order]), sources, f"20 Newsgroups, {how}")
 
 
 def _labels(posts: list[_Post]) -> np.ndarray:

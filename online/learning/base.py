@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...instances.errors import InputError, check_number, known
-from ...instances.instance import SETTINGS
 from ...instances.stream import Stream
-from ...instances.votes import TIES, Signs
+from ...instances.votes import Signs
 from .block import Block
 from .passive_aggressive import KERNELS, GaussianModels, LinearModels, Parts
 
@@ -26,25 +25,22 @@ Step = Callable[[Block], Answer]
 
 
 @dataclass(frozen=True, kw_only=True)
-class BuiltIn(ABC):
+class BlockLearner(ABC):
     """A learner's parameters. `start` gives a fresh run: a function to call on each block in turn."""
 
     C: float = 5.0
     kernel: str = "linear"
     width: float = 4.0  # of the Gaussian kernel
-    ties: str = "strict"
 
-    settings: ClassVar[tuple[str, ...]] = SETTINGS
     needs_offline: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         check_number("C", self.C, 1e-100)
         check_number("width", self.width, 1e-100, 1e100)
         object.__setattr__(self, "kernel", known(self.kernel, KERNELS, "kernel"))
-        object.__setattr__(self, "ties", known(self.ties, TIES, "rule for ties"))
 
     @abstractmethod
-    def start(self, stream: Stream) -> Step: ...
+    def start(self, stream: Stream, ties: str) -> Step: ...
 
     def reserved(self, stream: Stream) -> int:
         """How many of the first samples the learner takes without labels, and is not scored on."""

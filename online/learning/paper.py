@@ -7,13 +7,13 @@ import numpy as np
 
 from ...instances.stream import Stream
 from ...instances.votes import Signs, signs
-from .base import Answer, BuiltIn, Step, check_fraction
+from .base import Answer, BlockLearner, Step, check_fraction
 from .block import Block
 from .vote import WeightedVote
 
 
 @dataclass(frozen=True, kw_only=True)
-class Paper(BuiltIn):
+class Paper(BlockLearner):
     """Algorithm 4 on a homogeneous stream, and Algorithm 8 on a heterogeneous one."""
 
     theta: float = 0.2  # Algorithm 4's discount
@@ -25,10 +25,10 @@ class Paper(BuiltIn):
         for name in ("theta", "beta1", "beta2"):
             check_fraction(name, getattr(self, name))
 
-    def start(self, stream: Stream) -> Step:
+    def start(self, stream: Stream, ties: str) -> Step:
         views = stream.views
         online = self.online_models(stream, None if views is None else [[part] for part in (*views, *~views)])
-        decide = self.start_vote(stream.setting)
+        decide = self.start_vote(stream.setting, ties)
 
         def step(block: Block) -> Answer:
             votes = signs(np.hstack([block.offline_scores, online(block)]))
@@ -38,9 +38,9 @@ class Paper(BuiltIn):
 
         return step
 
-    def start_vote(self, setting: str) -> Callable[[Signs, Signs], Signs]:
+    def start_vote(self, setting: str, ties: str) -> Callable[[Signs, Signs], Signs]:
         """A function from each block's votes and labels to its predictions."""
         if setting == "homogeneous":
-            return WeightedVote(self.theta, self.ties).majority
-        across, inside = WeightedVote(self.beta1, self.ties), WeightedVote(self.beta2, self.ties)
+            return WeightedVote(self.theta, ties).majority
+        across, inside = WeightedVote(self.beta1, ties), WeightedVote(self.beta2, ties)
         return lambda votes, labels: across.majority(inside.majority(votes, labels), labels)
