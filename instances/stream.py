@@ -147,6 +147,8 @@ def checked_features(features: Any) -> Features:
     except ValueError as error:
         raise InputError(f"features is not a valid sparse matrix: {error}") from None
     rows.sum_duplicates()
+    if max(rows.nnz, *rows.shape) < 2**31:  # scikit-learn's SVMs take no wider indices
+        rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
     for entry in np.flatnonzero(~(np.abs(rows.data) <= LARGEST_NUMBER)):
         row = np.searchsorted(rows.indptr, entry, side="right") - 1
         raise InputError(
