@@ -1,9 +1,10 @@
 """`edgeopt solve`: the offline optimum, as an interval."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from . import problem_options as choose
 from .options import AsJson, InstanceFile, Weights, apply_weights
 from .output import print_json
 from .progress import solve_progress
@@ -11,32 +12,43 @@ from .progress import solve_progress
 
 def solve(
     path: InstanceFile,
-    solver: Annotated[str, typer.Option(help="auto, highs, cpsat or scip.")] = "auto",
-    formulation: Annotated[str, typer.Option(help="tight, compact or literal.")] = "tight",
-    time_limit: Annotated[float | None, typer.Option(help="Seconds, building included.")] = None,
-    gap: Annotated[float, typer.Option(help="Stop at this relative gap.")] = 1e-6,
-    work_limit: Annotated[float | None, typer.Option(help="For auto: a limit that ignores load.")] = None,
-    threads: Annotated[int, typer.Option(help="How many cores to use.")] = 2,
+    solver: Annotated[str, typer.Option(help="auto, highs, cpsat or scip; glop for the duals.")] = "auto",
+    formulation: choose.Formulation = "tight",
+    time_limit: Annotated[
+        float | None,
+        typer.Option(help="Seconds for building, solving and checking: 60, or none with a work limit."),
+    ] = None,
+    gap: choose.Gap = 1e-6,
+    work_limit: Annotated[
+        float | None,
+        typer.Option(help="A limit for auto whose result does not depend on the machine's load."),
+    ] = None,
+    threads: choose.Threads = 2,
     weights: Weights = None,
+    problem: choose.ProblemNumber = None,
+    slot: choose.Slot = None,
+    hub: choose.Hub = None,
+    stream: choose.StreamFile = None,
+    ties: choose.Ties = "strict",
     as_json: AsJson = False,
 ) -> None:
     """Bound the offline optimum of an instance, and find a schedule."""
     from ..instances.files import load
-    from ..solvers.solve import solve as find_optimum
+    from ..solvers.problems import solve_problem
 
     instance = apply_weights(load(path), weights)
+    inputs = choose.problem_inputs(instance, slot, hub, stream, ties)
+    limits: dict[str, Any] = {
+        "time_limit": time_limit,
+        "gap": gap,
+        "work_limit": work_limit,
+        "threads": threads,
+    }
     with solve_progress(solver) as on_progress:
-        optimum = find_optimum(
-            instance,
-            solver,
-            formulation,
-            time_limit=time_limit,
-            gap=gap,
-            work_limit=work_limit,
-            threads=threads,
-            on_progress=on_progress,
+        solution = solve_problem(
+            instance, problem, solver, formulation, **inputs, **limits, on_progress=on_progress
         )
     if as_json:
-        print_json(optimum.to_json())
+        print_json(solution.to_json())
     else:
-        print(optimum)
+        print(solution)

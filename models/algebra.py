@@ -1,6 +1,7 @@
 """Arrays of linear expressions, so that one line of numpy states a whole family of Pyomo constraints."""
 
 import gc
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -31,6 +32,10 @@ class Linear:
 
     __array_ufunc__ = None  # makes `array * linear` come here
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.constant.shape
+
     def __getitem__(self, key: Any) -> "Linear":
         return Linear(self.coefficients[key], self.variables[key], self.constant[key])
 
@@ -38,7 +43,7 @@ class Linear:
         """The sum over the given axes, or over all."""
         axes = axes or tuple(range(self.constant.ndim))
         constant = np.asarray(self.constant.sum(axis=axes))
-        terms = self.variables.size // max(constant.size, 1)
+        terms = math.prod(self.variables.shape[axis] for axis in (*axes, -1))
 
         def as_terms(array: np.ndarray) -> np.ndarray:
             return np.moveaxis(array, axes, range(-len(axes), 0)).reshape(*constant.shape, terms)
@@ -123,6 +128,10 @@ class Builder:
         """The sum of all entries of all terms, as a Pyomo expression."""
         total = sum((term.sum() for term in terms[1:]), terms[0].sum())
         return next(self._expressions(total[None])) + float(total.constant)
+
+    def each(self, linear: Linear) -> list:
+        """The variable part of every entry as a Pyomo expression, in a flat list."""
+        return list(self._expressions(linear[np.ones(linear.shape, dtype=bool)]))
 
     def _expressions(self, flat: Linear) -> Iterator[LinearExpression]:
         present = flat.coefficients != 0

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..instances.errors import InputError
-from .child import in_child
+from . import child
 from .program import Job, Listener, Report
 
 # A solver can overrun its limit by seconds on a large model. From this many nonzeros on it gets a
@@ -30,7 +30,7 @@ def run_job(job: Job, listen: Listener, is_done: Callable[[], bool]) -> str:
     if not len(job.program.cost):
         listen(Report(job.program.offset, np.zeros(0), "finished"))
         return "finished"
-    isolated = len(job.program.coefficients) >= ISOLATE_FROM[job.solver]
+    isolated = child.is_inside or len(job.program.coefficients) >= ISOLATE_FROM[job.solver]
     if job.solver == "scip" and not isolated:
         ending = _follow(replace(job, deadline=min(job.deadline, time.time() + _SCIP_TRIAL)), listen, is_done)
         if ending != "stopped" or is_done():
@@ -40,12 +40,12 @@ def run_job(job: Job, listen: Listener, is_done: Callable[[], bool]) -> str:
 
 
 def _follow(job: Job, listen: Listener, is_done: Callable[[], bool]) -> str:
-    stop = Event()
-    with in_child(_run_alone, job) if job.isolated else _in_thread(job, stop) as reports:
+    stop, can_kill = Event(), job.isolated and not child.is_inside
+    with child.in_child(_run_alone, job) if can_kill else _in_thread(job, stop) as reports:
         while True:
             if is_done():
                 stop.set()
-                if job.isolated and not -_GRACE < job.deadline - time.time() < _POLL:
+                if can_kill and not -_GRACE < job.deadline - time.time() < _POLL:
                     return "stopped"
             try:
                 report = reports.get(timeout=_POLL)

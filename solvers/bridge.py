@@ -2,8 +2,9 @@
 
 import math
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -11,11 +12,11 @@ import pyomo.core as pyo
 
 from ..instances.arrays import Floats
 from ..instances.schedule import Schedule
-from ..models.algebra import Checkpoint
 from ..models.allowed import Allowed
 from ..models.compact import compact_model
 from .backends import run_job
-from .compiler import ViolatedRowError, compile_model
+from .compiler import ViolatedRowError, compile_model, load_point
+from .optimum import Optimum
 from .program import Job, Program, Report
 from .scaling import HEADROOM, scaled, typical_size
 from .tracker import Tracker
@@ -43,92 +44,96 @@ def solve_with(
 
     With `allowed`, the bounds hold for the allowed schedules and the tracker's own best one.
     """
-    make = partial(compact_model, tracker.costs, allowed, tight=formulation == "tight")
-    return Bridge(tracker, solver, threads, node_limit, cancelled, restricted=allowed is not None).run(
-        make, start
-    )
+    bridge = Bridge(tracker, solver, threads, node_limit, cancelled, start=start, is_restricted=bool(allowed))
+    return bridge.run(partial(compact_model, tracker.costs, allowed, tight=formulation == "tight"))
 
 
-class Bridge:
-    """One solve of one model, which has variables `x[t,k,i]` and `y[t,i]` and the judge's objective."""
+@dataclass(eq=False)
+class Run(ABC):
+    """One build and solve of one model, on the tracker's clock."""
 
-    def __init__(
-        self,
-        tracker: Tracker,
-        solver: str,
-        threads: int = 1,
-        node_limit: int | None = None,
-        cancelled: Callable[[], bool] = lambda: False,
-        *,
-        restricted: bool = False,
-    ) -> None:
-        self._tracker, self._cancelled, self._restricted = tracker, cancelled, restricted
-        self._job = lambda program, **more: Job(
-            solver,
-            program,
-            time.time() + tracker.seconds_left,
-            threads=threads,
-            node_limit=node_limit,
-            **more,
-        )
-        self._best: Floats | None = None
+    tracker: Tracker
+    solver: str
+    threads: int = 1
+    node_limit: int | None = None  # HiGHS only
+    cancelled: Callable[[], bool] = lambda: False
+    model: pyo.ConcreteModel = None
 
-    def run(self, make: ModelMaker, start: Schedule | None = None) -> bool:
+    def run(self, make: ModelMaker) -> bool:
         """Build, compile and solve, until the tracker is done. False if the model is proved infeasible."""
         try:
-            with self._tracker.timing("build"):
-                self._compile(make, self._checkpoint)
-            with self._tracker.timing("solve"):
-                return self._solve(start)
+            with self.tracker.timing("build"):
+                self.model = make(checkpoint=self._checkpoint)
+                self._program, self._variables = compile_model(self.model, self._checkpoint)
+            with self.tracker.timing("solve"):
+                return self._solve()
         except ViolatedRowError:
             return False
         except KeyboardInterrupt:
-            self._tracker.interrupted = True
+            self.tracker.interrupted = True
         except _StoppedError:
             pass
         return True
 
-    def load_solution(self) -> None:
-        """Give the model's variables their values in the best solution, if there is one."""
-        if self._best is not None:
-            for variable, value in zip(self._variables, self._best.tolist(), strict=True):
-                variable.set_value(value, skip_validation=True)
+    @abstractmethod
+    def result(self) -> Optimum:
+        """The interval. The model's variables get their values in the best solution."""
+
+    @abstractmethod
+    def _solve(self) -> bool: ...
 
     def _is_done(self) -> bool:
-        return self._tracker.done or self._cancelled()
+        return self.tracker.done or self.cancelled()
 
     def _checkpoint(self) -> None:
         if self._is_done():
             raise _StoppedError
 
-    def _compile(self, make: ModelMaker, checkpoint: Checkpoint) -> None:
-        model = make(checkpoint=checkpoint)
-        program, self._variables = compile_model(model, checkpoint)
-        # Mistakes and placement do not affect each other, and the tracker follows the placement.
-        self._program = replace(program, offset=program.offset - getattr(model, "least_mistake_cost", 0))
+    def _job(self, program: Program) -> Job:
+        deadline = time.time() + self.tracker.seconds_left
+        return Job(self.solver, program, deadline, threads=self.threads, node_limit=self.node_limit)
 
-        # The hub is laid out as one more classifier: slots x (N + 1) x edges.
-        slots, hub, edges = self._tracker.costs.classifier.shape
+
+@dataclass(eq=False)
+class Bridge(Run):
+    """For a model with the variables `x[t,k,i]` and `y[t,i]`, and the judge's objective."""
+
+    start: Schedule | None = None
+    is_restricted: bool = False  # the tracker may hold a schedule that the model excludes
+    _best: Floats | None = None
+
+    def result(self) -> Optimum:
+        if self._best is not None:
+            load_point(self._variables, self._best)
+        return self.tracker.result()
+
+    def _locate_placement(self) -> None:
+        """Find the columns of x and y, laid out as slots x (N + 1) x edges with the hub last."""
+        slots, hub, edges = self.tracker.costs.classifier.shape
         column_of = {id(variable): column for column, variable in enumerate(self._variables)}
         self._columns = np.full((slots, hub + 1, edges), -1)
         self._fixed = np.zeros(self._columns.shape)
-        for family, layer in ((model.x, np.s_[:, :hub]), (model.y, np.s_[:, hub])):
+        for family, layer in ((self.model.x, np.s_[:, :hub]), (self.model.y, np.s_[:, hub])):
             if len(family):
                 cells = tuple(np.array(list(family.keys())).T)
                 members = list(family.values())
                 self._columns[layer][cells] = [column_of.get(id(member), -1) for member in members]
                 self._fixed[layer][cells] = [member.value if member.fixed else 0 for member in members]
 
-    def _solve(self, start: Schedule | None) -> bool:
+    def _solve(self) -> bool:
         """Solve with the forbidding costs capped, and again if the answer shows that the scale was wrong."""
-        if start is not None:
-            self._complete(start)
-        typical, gap = typical_size(self._program.cost), self._tracker.target_gap
+        # Mistakes and placement do not affect each other, and the tracker follows the placement.
+        mistake_cost = getattr(self.model, "least_mistake_cost", 0)
+        self._program = replace(self._program, offset=self._program.offset - mistake_cost)
+        self._locate_placement()
+        if self.start is not None:
+            self._complete(self.start)
+        typical, gap = typical_size(self._program.cost), self.tracker.target_gap
         for _ in range(_PASSES):
             self._checkpoint()
             view = scaled(self._program, typical)
             # Solvers divide their gap by the upper bound, and we divide by the lower one.
-            job = self._job(view.program, gap=0.9 * gap / (1 + gap), start=self._best)
+            job = replace(self._job(view.program), gap=0.9 * gap / (1 + gap), start=self._best)
             ending = run_job(job, partial(self._hear, view.program, view.unit), self._is_done)
             if ending in ("infeasible", "unbounded"):
                 if self._best is not None:
@@ -137,7 +142,7 @@ class Bridge:
             if ending == "stopped" or self._best is None:
                 break
             paid = np.abs(self._program.cost * self._best).max(initial=0)
-            before, typical = typical, 1e3 * max(paid, self._tracker.rounding) / HEADROOM
+            before, typical = typical, 1e3 * max(paid, self.tracker.rounding) / HEADROOM
             if typical in (before, 0):
                 break
         return True
@@ -151,13 +156,13 @@ class Bridge:
                 if report.ending == "finished" and seen.value(point) - bound <= _rounding(seen, point):
                     bound = seen.value(point)
         if math.isfinite(bound):
-            self._tracker.raise_lower(
-                min(bound * unit, self._tracker.upper if self._restricted else math.inf)
+            self.tracker.raise_lower(
+                min(bound * unit, self.tracker.upper if self.is_restricted else math.inf)
             )
 
     def _keep(self, point: Floats) -> None:
         edges = (np.append(point, 0)[self._columns] + self._fixed).argmax(axis=2)
-        self._tracker.offer(Schedule(edges[:, :-1], edges[:, -1]))
+        self.tracker.offer(Schedule(edges[:, :-1], edges[:, -1]))
         if self._best is None or self._program.value(point) <= self._program.value(self._best):
             self._best = point
 

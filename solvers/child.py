@@ -13,6 +13,8 @@ from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
+is_inside = False  # whether this process is such a child
+
 
 @contextmanager
 def in_child(function: Callable[..., None], *arguments: Any) -> Iterator[SimpleQueue]:
@@ -51,6 +53,8 @@ def in_child(function: Callable[..., None], *arguments: Any) -> Iterator[SimpleQ
 
 def serve() -> None:
     """The child's side. Only the parent writes to its input, and only `send` to its output."""
+    global is_inside
+    is_inside = True
     replies, lock = os.fdopen(os.dup(1), "wb"), Lock()
     os.dup2(2, 1)
 

@@ -77,6 +77,11 @@ def compile_model(model: pyo.ConcreteModel, checkpoint: Checkpoint = lambda: Non
     return program, variables
 
 
+def load_point(variables: list, point: np.ndarray) -> None:
+    for variable, value in zip(variables, point.tolist(), strict=True):
+        variable.set_value(value, skip_validation=True)
+
+
 def _linear(component: Any, expression: Any) -> Any:
     terms = generate_standard_repn(expression, quadratic=False)
     if terms.nonlinear_expr is not None:

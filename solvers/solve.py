@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from ..instances.costs import Costs
 from ..instances.errors import InputError, check_number, known
 from ..instances.instance import Instance
+from ..models import FORMULATIONS
 from .optimum import OPTIMAL_GAP, Optimum, Progress
 from .tracker import Tracker
 
 BACK_ENDS = ("highs", "cpsat", "scip")
 SOLVERS = ("auto", *BACK_ENDS)
-FORMULATIONS = ("tight", "compact", "literal")
 TIME_LIMIT = 60.0
 MAX_THREADS = 256
 
@@ -29,11 +31,13 @@ def solve(
 ) -> Optimum:
     """Bound the least placement cost, until the gap is reached, a limit is hit or Ctrl-C is pressed.
 
-    `auto` is the decomposition; the other solvers get the Pyomo model that `formulation` names. The time
-    limit covers building too. It is 60 s unless `auto` has a `work_limit`, under which the result does not
-    depend on the machine's load. `on_progress` hears of every change of the interval.
+    `auto` is the decomposition, which ends on the tight model; asked for another formulation, it is HiGHS.
+    The time limit covers building too. It is 60 s unless `auto` has a `work_limit`, under which the result
+    does not depend on the machine's load. `on_progress` hears of every change of the interval.
     """
     solver, formulation = known(solver, SOLVERS, "solver"), known(formulation, FORMULATIONS, "formulation")
+    if solver == "auto" and formulation != "tight":
+        solver = "highs"
     if time_limit is None:
         time_limit = TIME_LIMIT if work_limit is None else math.inf
     check_limits(time_limit, gap, threads)
@@ -50,11 +54,20 @@ def solve(
 
         search(tracker, work_limit=work_limit, threads=threads)
     else:
-        from .bridge import solve_with
-
-        if not solve_with(tracker, solver, formulation, threads=threads):
-            raise InputError("no schedule fits the capacities")
+        _solve_model(problem, tracker, solver, formulation, threads)
     return tracker.result()
+
+
+def _solve_model(problem: Any, tracker: Tracker, solver: str, formulation: str, threads: int) -> None:
+    from ..models.problems import Problem
+    from .bridge import Bridge, solve_with
+
+    if formulation == "literal":
+        is_feasible = Bridge(tracker, solver, threads).run(partial(Problem.of(problem).model, formulation))
+    else:
+        is_feasible = solve_with(tracker, solver, formulation, threads=threads)
+    if not is_feasible:
+        raise InputError("no schedule fits the capacities")
 
 
 def check_limits(time_limit: float, gap: float, threads: int) -> None:
