@@ -59,6 +59,6 @@ def test_published_optima(archive, name, data, tmp_path):
     with tarfile.open(data / "facility-location" / f"{archive}.tar.gz") as files:
         (tmp_path / "instance").write_bytes(files.extractfile(name).read())
         published = float(files.extractfile(f"{name}.opt").read().split()[-1])
-    optimum = eo.solve(read_facility_location(tmp_path / "instance"))
+    optimum = eo.solve(read_facility_location(tmp_path / "instance"), "highs")
     assert optimum.status == "optimal"
     assert optimum.upper == pytest.approx(published, abs=1e-2)
