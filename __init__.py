@@ -14,7 +14,12 @@ _PUBLIC = {
     "instances.schedule": ["Placement", "Schedule"],
     "solvers.optimum": ["Optimum"],
     "solvers.solve": ["solve"],
-    "online.placement.simulate": ["simulate"],
+    "online.placement.check": ["check_policy"],
+    "online.placement.one_slot": ["best_placement", "solve_slot"],
+    "online.placement.primal_dual": ["primal_dual"],
+    "online.placement.simulate": ["Controller", "Simulation", "simulate"],
+    "online.placement.slot": ["Slot"],
+    "analysis.run": ["Ranking", "run"],
     "analysis.ratios": ["ratio"],
 }
 _MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names}

@@ -29,6 +29,13 @@ class Spec(NamedTuple):
     parameters: dict[str, Any]
 
 
+class Configured(NamedTuple):
+    """A choice together with parameters, whose names then cannot clash with a caller's own arguments."""
+
+    choice: Any
+    parameters: Mapping[str, Any]
+
+
 def parse_spec(text: str) -> Spec:
     match = _SPEC.fullmatch(text.strip())
     assert match  # the second alternative matches any text
@@ -42,6 +49,8 @@ def parse_spec(text: str) -> Spec:
 
 def label(choice: object) -> str:
     """What tables call a spec, a class or an object."""
+    if isinstance(choice, Configured):
+        return label(choice.choice)
     if isinstance(choice, str):
         return choice.strip()
     name = getattr(choice, "name", None)
@@ -57,6 +66,8 @@ class Catalogue(NamedTuple):
 
     def build(self, choice: Any, /, **parameters: Any) -> Any:
         """A fresh object, which shares no state with `choice` or with an earlier one."""
+        if isinstance(choice, Configured):
+            return self.build(choice.choice, **{**choice.parameters, **parameters})
         factory, given = self._resolve(choice)
         with blaming(f"{self.kind} {label(choice)}"):
             for name in given.keys() & parameters.keys():

@@ -13,6 +13,7 @@ from ...instances.judge import Bill, check_feasible, judge
 from ...instances.schedule import Placement, Schedule
 from ..plugins import label, running_user_code
 from .catalogue import POLICIES
+from .references import Reference
 from .slot import Slot
 
 if TYPE_CHECKING:
@@ -34,6 +35,11 @@ class Simulation:
     def cost(self) -> float:
         return self.bill.total
 
+    @property
+    def caveat(self) -> str:
+        """What follows the name wherever it is shown."""
+        return "" if self.online else " (not online)"
+
     def to_json(self) -> dict[str, Any]:
         return {
             "policy": self.name,
@@ -49,7 +55,7 @@ class Simulation:
         return self.bill.to_frame().merge(self.schedule.to_frame(), on="slot")
 
     def __repr__(self) -> str:
-        return f"{self.name}{'' if self.online else ' (not online)'}: {self.bill}, {self.seconds:.2f} s"
+        return f"{self.name}{self.caveat}: {self.bill}, {self.seconds:.2f} s"
 
 
 class Controller:
@@ -92,6 +98,8 @@ class Controller:
 
     def place(self, instance: Instance, row: int) -> Placement:
         """Place the next slot, whose inputs are row `row` of `instance`."""
+        if isinstance(self.policy, Reference):
+            raise InputError(f"{self.name} sees the future, so it cannot serve live")
         problem = instance.setting, instance.n_classifiers, instance.n_edges
         if self._problem not in (None, problem):
             raise InputError(
@@ -110,8 +118,19 @@ class Controller:
 
 def simulate(instance: Instance, policy: Any = "paper", *, seed: int = 0, **parameters: Any) -> Simulation:
     """Run a policy over an instance. `policy` is a name, `file.py:Class`, a class, or an object to copy."""
+    if not isinstance(instance, Instance):
+        raise InputError(
+            f"simulate takes an instance, such as load(path) gives, not a {type(instance).__name__}"
+        )
     controller = Controller(policy, seed=seed, **parameters)
+    online = not isinstance(controller.policy, Reference)
     start = time.perf_counter()
-    schedule = Schedule.of(controller.place(instance, row) for row in range(instance.n_slots))
+    if online:
+        schedule = Schedule.of(controller.place(instance, row) for row in range(instance.n_slots))
+    else:
+        with blaming(f"policy {controller.name}"):
+            schedule = controller.policy.plan(instance.costs, controller.rng)
     seconds = time.perf_counter() - start
-    return Simulation(controller.name, schedule, judge(instance, schedule), seconds, True, controller.policy)
+    return Simulation(
+        controller.name, schedule, judge(instance, schedule), seconds, online, controller.policy
+    )
