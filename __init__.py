@@ -9,6 +9,8 @@ _PUBLIC = {
     "instances.errors": ["InputError"],
     "instances.files": ["load", "save"],
     "instances.generators": ["generate"],
+    "instances.importers.london": ["import_london"],
+    "instances.importers.network": ["import_csv"],
     "instances.instance": ["Instance"],
     "instances.judge": ["Bill", "judge"],
     "instances.schedule": ["Placement", "Schedule"],

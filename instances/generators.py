@@ -1,6 +1,6 @@
 """Seeded synthetic cities, and the presets that name their regimes."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from .arrays import Floats, Ints
 from .errors import check_number, known
 from .instance import Instance, check_size
-from .scenario import PRICE_RANGE, Scenario, spread
+from .scenario import MAX_SAMPLES, Scenario, draw_prices, spread
 
 SLOTS_A_DAY = 96
 SAMPLES_A_DAY = 8843  # the paper's documents
@@ -42,13 +42,15 @@ class City(Scenario):
         check_number("edges", self.edges, 1, whole=True)
         check_number("slots", self.slots, 1, whole=True)
         if self.samples is not None:
-            check_number("samples", self.samples, 0, 1e12, whole=True)
+            check_number("samples", self.samples, 0, MAX_SAMPLES, whole=True)
         check_size(self.slots, self.n_placed, self.edges)
 
     def draw(self, rng: np.random.Generator, origin: str) -> Instance:
         sites = rng.uniform(0, _CITY_KM, (self.edges, 2))
         distance = np.linalg.norm(sites[:, None] - sites, axis=2)
-        return self.build(rng, distance, self._draw_arrivals(rng), self._draw_prices(rng), origin=origin)
+        arrivals = self._draw_arrivals(rng)
+        prices = draw_prices(rng, self.slots, self.edges, self.noisy_prices)
+        return self.build(rng, distance, arrivals, prices, origin=origin)
 
     def _draw_arrivals(self, rng: np.random.Generator) -> Ints:
         hour = _FIRST_HOUR + 24 * (np.arange(self.slots)[:, None] % SLOTS_A_DAY) / SLOTS_A_DAY
@@ -63,22 +65,11 @@ class City(Scenario):
         samples = round(SAMPLES_A_DAY * self.slots / SLOTS_A_DAY) if self.samples is None else self.samples
         return spread(samples, rng.gamma(10, demand))
 
-    def _draw_prices(self, rng: np.random.Generator) -> Floats:
-        prices = rng.uniform(*PRICE_RANGE, (self.slots, self.edges))
-        if not self.noisy_prices:
-            usual = rng.uniform(3.5, 6.5, self.edges)
-            shocks = rng.normal(0, 0.5, prices.shape)
-            for slot in range(1, self.slots):
-                prices[slot] = np.clip(usual + 0.9 * (prices[slot - 1] - usual) + shocks[slot], *PRICE_RANGE)
-        return prices
-
 
 def generate(preset: str = "city", seed: int = 0, **options: Any) -> Instance:
     """A synthetic instance. `options` are the fields of `City`, and override the preset's."""
     preset = known(preset, PRESETS, "preset")
     check_number("seed", seed, whole=True)
-    names = [field.name for field in fields(City)]
-    options = {known(name, names, "option"): value for name, value in options.items()}
-    city = City(**PRESETS[preset] | options)
+    city = City.of(options, **PRESETS[preset])
     details = "".join(f", {name}={value}" for name, value in options.items())
     return city.draw(np.random.default_rng(seed), f"synthetic: preset {preset}, seed {seed}{details}")

@@ -6,13 +6,17 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Floats, Ints, checked_array, describe_shape, refuse_where
+from .arrays import LARGEST_NUMBER, Floats, Ints, checked_array, describe_shape, refuse_where
 from .costs import Costs
 from .errors import InputError, check_number, known
 
 SETTINGS = ("homogeneous", "heterogeneous")
 DELAY_PER_KM = 0.1  # the paper gives no weight; at this one no part of the cost dominates
-MAX_ENTRIES = 50_000_000  # in any one array; 100 times all 268 London stations over a day
+MAX_SLOTS = 200_000
+MAX_EDGES = 3000
+MAX_COSTS = 20_000_000  # slots x classifiers x edges; 400 times the paper's day
+MAX_DELAYS = 50_000_000  # slots x edges x edges; a week of all 268 London stations
+MAX_LABEL = 200  # characters in an edge's name or a slot's time
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,12 +116,16 @@ class Instance:
             store(name, checked_array(name, getattr(self, name), signed=True))
         for name in ("delay", "classifier_startup", "hub_startup"):
             store(name, checked_array(name, getattr(self, name)))
-        check_number("mistake_weight", self.mistake_weight)
+        if self.arrivals.sum(dtype=np.float64) > LARGEST_NUMBER:
+            raise InputError(f"arrivals may add up to at most {LARGEST_NUMBER:g}")
+        check_number("mistake_weight", checked_array("mistake_weight", self.mistake_weight).tolist())
+        if self.origin is not None:
+            store("origin", str(self.origin))
         if self.coordinates is not None:
             store("coordinates", checked_array("coordinates", self.coordinates, signed=True))
         for name in ("edge_names", "slot_times"):
             if getattr(self, name) is not None:
-                store(name, tuple(map(str, np.atleast_1d(np.asarray(getattr(self, name), dtype=object)))))
+                store(name, _labels(name, getattr(self, name)))
 
     def _check_shapes(self) -> None:
         if self.classifier_cost.ndim != 3 or not self.classifier_cost.size:
@@ -150,6 +158,9 @@ class Instance:
                 f"classifier_cost has {self.n_classifiers} classifiers, but the heterogeneous setting "
                 "needs a multiple of 3: two online classifiers for each offline one"
             )
+        if self.coordinates is not None:
+            on_earth = "a latitude within 90 degrees, then a longitude within 180"
+            refuse_where(np.abs(self.coordinates) > (90, 180), "coordinates", self.coordinates, on_earth)
         diagonal = np.eye(self.n_edges, dtype=bool)
         refuse_where(diagonal & (self.delay != 0), "delay", self.delay, "0, from an edge to itself")
 
@@ -166,8 +177,27 @@ class Instance:
 
 def check_size(slots: int, classifiers: int, edges: int) -> None:
     """Refuse sizes past the limit, before anything of that size is built."""
-    if slots * edges * max(classifiers, edges) > MAX_ENTRIES:
-        raise InputError(
-            f"{slots:,} slots, {classifiers:,} classifiers and {edges:,} edges are too many: "
-            f"slots x edges x max(classifiers, edges) may be at most {MAX_ENTRIES:,}"
-        )
+    slots, classifiers, edges = int(slots), int(classifiers), int(edges)
+    for what, size, limit in (
+        ("slots", slots, MAX_SLOTS),
+        ("edges", edges, MAX_EDGES),
+        ("slots x classifiers x edges", slots * classifiers * edges, MAX_COSTS),
+        ("slots x edges x edges", slots * edges * edges, MAX_DELAYS),
+    ):
+        if size > limit:
+            raise InputError(
+                f"{slots:,} slots, {classifiers:,} classifiers and {edges:,} edges are too many: "
+                f"{what} may be at most {limit:,}"
+            )
+
+
+def _labels(name: str, values: object) -> tuple[str, ...]:
+    entries = np.atleast_1d(np.asarray(values, dtype=object))
+    if entries.ndim != 1 or len(entries) > MAX_SLOTS:
+        raise InputError(f"{name} is {describe_shape(entries.shape)}, but must be one list of texts")
+    labels = tuple(
+        entry.decode(errors="replace") if isinstance(entry, bytes) else str(entry) for entry in entries
+    )
+    if any(len(label) > MAX_LABEL for label in labels):
+        raise InputError(f"an entry of {name} may have at most {MAX_LABEL} characters")
+    return labels

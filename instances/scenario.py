@@ -1,15 +1,16 @@
 """The inputs that the paper draws at random, around delays, demand and prices from any source."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 import numpy as np
 
 from .arrays import Floats, Ints
 from .errors import InputError, check_number, known
-from .instance import DELAY_PER_KM, SETTINGS, Instance
+from .instance import DELAY_PER_KM, SETTINGS, Instance, check_size
 
 PRICE_RANGE = (2.0, 8.0)  # cents per kWh, from the paper
+MAX_SAMPLES = 1e12
 _STARTUP_RANGE = (5.0, 15.0)
 _EFFICIENCY_RANGE = (0.8, 1.2)  # a classifier's power draw on an edge, against the hub's
 
@@ -36,6 +37,18 @@ class Scenario:
         check_number("min_capacity", self.min_capacity, whole=True)
         check_number("max_capacity", self.max_capacity, self.min_capacity, 1e9, whole=True)
         check_number("capacity_change", self.capacity_change, 0, 1)
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.name.endswith("_weight"):
+                check_number(field.name, value)
+            elif field.type is bool and value not in (True, False):
+                raise InputError(f"{field.name} must be true or false, not {value!r}")
+
+    @classmethod
+    def of(cls, options: dict[str, Any], **defaults: Any) -> Self:
+        """From a user's options, whose names may be in any letter case."""
+        names = [field.name for field in fields(cls)]
+        return cls(**defaults | {known(name, names, "option"): value for name, value in options.items()})
 
     @property
     def n_placed(self) -> int:
@@ -52,6 +65,7 @@ class Scenario:
     ) -> Instance:
         """An instance from distances in km (I x I), arrivals and prices (T x I), and optional fields."""
         slots, edges = arrivals.shape
+        check_size(slots, self.n_placed, edges)
         efficiency = rng.uniform(*_EFFICIENCY_RANGE, (self.n_placed, edges))
         startup = rng.uniform(*_STARTUP_RANGE, (self.n_placed, edges))
         if self.identical_classifiers:
@@ -91,8 +105,22 @@ class Scenario:
         return capacity
 
 
+def draw_prices(rng: np.random.Generator, slots: int, edges: int, noisy: bool = False) -> Floats:
+    """Prices in the paper's range, which drift around each edge's usual level unless they are `noisy`."""
+    prices = rng.uniform(*PRICE_RANGE, (slots, edges))
+    if not noisy:
+        usual = rng.uniform(3.5, 6.5, edges)
+        shocks = rng.normal(0, 0.5, prices.shape)
+        for slot in range(1, slots):
+            prices[slot] = np.clip(usual + 0.9 * (prices[slot - 1] - usual) + shocks[slot], *PRICE_RANGE)
+    return prices
+
+
 def spread(samples: int, demand: Floats) -> Ints:
     """Share out exactly `samples` in proportion to `demand`; the largest remainders round up."""
+    check_number("samples", samples, 0, MAX_SAMPLES, whole=True)
+    if not demand.any():
+        raise InputError("every count is 0, so there is no demand to spread the samples over")
     exact = (demand * (samples / demand.sum())).ravel()
     counts = np.floor(exact).astype(np.int64)
     counts[np.argsort(counts - exact, kind="stable")[: samples - counts.sum()]] += 1

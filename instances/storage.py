@@ -6,7 +6,7 @@ import uuid
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from tokenize import TokenError
@@ -36,6 +36,17 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[object] = ()) -> None:
+    """Before any work: each file to write has a known type, and overwrites no input and no other output."""
+    taken = {path.resolve() for path in inputs if isinstance(path, Path)}
+    for path in filter(None, outputs):
+        with blaming(path):
+            known(path.suffix, SUFFIXES, "file type")
+            if path.resolve() in taken or path.is_dir():
+                raise InputError("this is an input, another output or a folder; choose another name")
+            taken.add(path.resolve())
 
 
 def write_fields(path: str | Path, fields: Mapping[str, Any]) -> None:

@@ -1,8 +1,6 @@
 """Find the table in a text file or a workbook: its separator or sheet, its header, and the rows below."""
 
 import csv
-import re
-import unicodedata
 import warnings
 import zipfile
 from array import array
@@ -19,6 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
+from ..names import simplified
 from ..storage import MEGABYTE, check_archive, unreadable_as
 
 MAX_TEXT_BYTES = 200 * MEGABYTE
@@ -31,12 +30,6 @@ _TOP_ROWS = 60  # the header is among these
 _CELLS_A_BATCH = 200_000
 
 Row = tuple[int, list[str]]  # a line number, and the cells
-
-
-def simplified(header: object) -> str:
-    """A header without its letter case, spaces, punctuation and bracketed unit."""
-    text = unicodedata.normalize("NFKC", str(header)).casefold()
-    return re.sub(r"(?<=.)[(\[][^()\[\]]*[)\]]\s*$|[\W_]", "", text)
 
 
 def read_text(path: Path, expected: set[str]) -> tuple[pd.DataFrame, str]:

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import LARGEST_NUMBER, Bools, Floats
 from ..errors import InputError, blaming, known
-from .rows import TEXT, read_text, read_workbook, simplified
+from ..names import simplified
+from .rows import TEXT, read_text, read_workbook
 from .spellings import BLANKS, DATE_ORDERS, has_offset, read_numbers, read_times
 
 TableSource: TypeAlias = str | Path | pd.DataFrame
@@ -76,14 +77,14 @@ class Table:
         """Where a column is empty, or says NA, null or the like."""
         return self.strings(name).str.lower().isin(BLANKS).to_numpy(bool)
 
-    def numbers(self, name: str, *, empty: float | None = None) -> Floats:
+    def numbers(self, name: str, *, empty: float | None = None, largest: float = LARGEST_NUMBER) -> Floats:
         """A column as finite numbers. A blank cell becomes `empty`, or is an error without it."""
         cells = self.cells[self.column(name)]
         if pd.api.types.is_any_real_numeric_dtype(cells):
             values = cells.to_numpy(float, na_value=np.nan, copy=True)
         else:
             values = self._read_numbers(name)
-        self.refuse(np.abs(values) > LARGEST_NUMBER, name, f"is too large; the limit is {LARGEST_NUMBER:g}")
+        self.refuse(np.abs(values) > largest, name, f"is too large; the limit is {largest:g}")
         if empty is None:
             self.refuse(np.isnan(values), name, "is empty; fill it in or remove the row")
         else:

@@ -1,0 +1,15 @@
+"""Names as people type them, reduced to a form in which they can be compared."""
+
+import re
+import unicodedata
+
+
+def folded(name: object) -> str:
+    """A name without its letter case and extra spaces. 7.0 is 7, as a spreadsheet would have it."""
+    text = " ".join(unicodedata.normalize("NFKC", str(name)).casefold().replace("\u2019", "'").split())
+    return re.sub(r"^(\d+)\.0$", r"\1", text)
+
+
+def simplified(header: object) -> str:
+    """A header or key without its letter case, spaces, punctuation and bracketed unit."""
+    return re.sub(r"(?<=.)[(\[][^()\[\]]*[)\]]$|[\W_]", "", folded(header))
