@@ -163,7 +163,7 @@ def signed_labels(labels: ArrayLike) -> Signs:
     """-1 and +1 for two values. As in scikit-learn, the later in sorted order is +1."""
     try:
         given = np.asarray(labels)
-        values = np.unique(given).tolist()
+        values = sorted(set(np.unique(given).tolist()))
     except (TypeError, ValueError):
         raise InputError("labels must be one list of numbers or of words, with none missing") from None
     if any(value is None or value != value for value in values):
