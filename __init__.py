@@ -29,6 +29,10 @@ _PUBLIC = {
     "online.placement.simulate": ["Controller", "Simulation", "simulate"],
     "online.placement.slot": ["Slot"],
     "analysis.run": ["Ranking", "run"],
+    "solvers.problems": ["solve_model", "solve_problem"],
+    "solvers.export": ["export_model"],
+    "models.problems": ["build_model"],
+    "analysis.compare.comparison": ["compare"],
     "analysis.ratios": ["ratio"],
 }
 _MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names}

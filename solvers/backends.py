@@ -45,7 +45,8 @@ def _follow(job: Job, listen: Listener, is_done: Callable[[], bool]) -> str:
         while True:
             if is_done():
                 stop.set()
-                if can_kill and not -_GRACE < job.deadline - time.time() < _POLL:
+                left = job.deadline - time.time()
+                if (job.isolated and left < -_GRACE) or (can_kill and left > _POLL):
                     return "stopped"
             try:
                 report = reports.get(timeout=_POLL)
@@ -87,10 +88,11 @@ def _in_thread(job: Job, stop: Event) -> Iterator[SimpleQueue]:
         except Exception as error:
             reports.put(error)
 
-    thread = Thread(target=work)
+    thread = Thread(target=work, daemon=job.isolated)
     thread.start()
     try:
         yield reports
     finally:
         stop.set()
-        thread.join()
+        if not job.isolated:  # there, a solver that overruns ends with its process
+            thread.join()

@@ -1,0 +1,1 @@
+"""Solvers and formulations side by side, under the same limits."""
