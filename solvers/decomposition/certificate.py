@@ -1,0 +1,20 @@
+"""The prices behind a root bound, with which anyone can work that bound out again."""
+
+from dataclasses import dataclass
+
+from ...instances.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Certificate:
+    """`docs/method.md` gives the bound as a formula of these prices, none of which is negative."""
+
+    bound: float
+    link: Floats  # T x N x I: classifier k may be on edge i only if it is open, or labelled
+    load: Floats  # T x I: the classifiers on an edge fit its load
+    online_load: Floats  # T x I: the online ones fit its room for them
+    hub_move: Floats  # T x I, at most the hub's start-up: the hub's move into slot t
+    toll: Floats  # T x I: those who stay from slot t - 1 to t fit the smaller capacity
+
+    def __repr__(self) -> str:
+        return f"prices that prove a bound of {self.bound:.8g}"

@@ -1,0 +1,52 @@
+"""The layouts that each slot has found worth keeping, and how the relaxation mixes them.
+
+A *layout* is all of a slot's decision except which classifier goes where: the hub, each edge's level,
+and a load for each edge.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...instances.arrays import Floats, Ints
+
+Singles = NDArray[np.float32]
+
+# A layout's features, each with one entry an edge. Prices on layouts have the same shape.
+IS_OPEN, IS_LABELLED, IS_HUB, LOAD, ONLINE_ROOM = range(5)
+N_FEATURES = 5
+
+
+class Pool(NamedTuple):
+    """Slot t has the first size[t] of P places."""
+
+    features: Singles  # T x P x 5 x I
+    cost: Floats  # T x P
+    share: Floats  # T x P; a slot's shares add up to 1
+    idle: Ints  # T x P, the rounds since the layout last had a share
+    size: Ints  # T
+
+    @staticmethod
+    def empty(slots: int, places: int, edges: int) -> "Pool":
+        return Pool(
+            np.zeros((slots, places, N_FEATURES, edges), dtype=np.float32),
+            np.zeros((slots, places)),
+            np.zeros((slots, places)),
+            np.zeros((slots, places), dtype=np.int64),
+            np.zeros(slots, dtype=np.int64),
+        )
+
+    def resized(self, spare: int, slots: slice = slice(None)) -> "Pool":
+        """A copy of some slots, in which the fullest has `spare` free places."""
+        size = self.size[slots]
+        used = int(size.max())
+        pool = self.empty(len(size), used + spare, self.features.shape[3])
+        for target, source in zip(pool[:-1], self[:-1], strict=True):
+            target[:, :used] = source[slots, :used]
+        pool.size[:] = size
+        return pool
+
+    def mixture(self) -> Singles:
+        """The features, averaged by share: T x 5 x I."""
+        return np.einsum("tp,tpfi->tfi", self.share.astype(np.float32), self.features)

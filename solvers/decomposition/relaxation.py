@@ -1,0 +1,146 @@
+"""The Lagrangian relaxation of a problem: its prices, the bound that they prove, and what they rule out."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ...instances.arrays import Floats
+from .layouts import Knapsack, bound_openings, price_layouts
+from .paths import apply_prices, costs_so_far, costs_to_go
+from .point import Point
+from .pool import LOAD, N_FEATURES, Pool
+from .problem import CLOSED, Problem
+from .steps import Stepper, iterate
+from .stepsizes import stepper_for, typical_cost
+from .tune import P
+
+_MAX_LAYOUTS = 48  # for a slot
+_RULED_OUT = 1e25  # stands for infinity in single precision
+
+
+class Valuation(NamedTuple):
+    """What the subproblems cost under one set of prices."""
+
+    bound: float
+    weight: Floats  # T x I x N, the priced cost of hosting
+    after: Floats  # T x I x N, each classifier's cost to go
+    paths: Floats  # N, each classifier's cheapest path
+    prices: Floats  # T x 5 x I, on the layouts' features
+    by_hub: Floats  # T x I, a bound on the layouts with each hub
+
+
+@dataclass(eq=False)
+class Relaxation:
+    """After any change to `problem`, call `settle`: it brings `value` up to date."""
+
+    problem: Problem
+    point: Point
+    pool: Pool
+    stepper: Stepper
+    unit: float  # a typical cost
+    offset: Floats  # T x 1 x N, taken off the costs so that single precision is enough
+    rates: Floats  # T x 3, the knapsacks' own prices
+    sack: Knapsack
+    value: Valuation = None  # type: ignore[assignment]
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        """The relaxation of a copy of `problem`, with all prices at zero."""
+        slots, edges, n = problem.host.shape
+        unit = typical_cost(problem)
+        return cls(
+            problem.window(slice(None)),
+            Point.zero(slots, edges, n),
+            Pool.empty(slots, 8, edges),
+            stepper_for(problem, unit),
+            unit,
+            offset=problem.host.min(axis=1, keepdims=True),
+            rates=np.tile([0, 0, unit], (slots, 1)),
+            sack=Knapsack.of(problem),
+        )
+
+    def copy(self) -> Self:
+        """An unsettled copy. It shares the scratch space, so it must stay in the same thread's hands."""
+        return replace(
+            self,
+            problem=self.problem.window(slice(None)),
+            point=self.point.window(0, len(self.rates)),
+            pool=self.pool.resized(4),
+            rates=self.rates.copy(),
+            value=None,  # type: ignore[arg-type]
+        )
+
+    def window(self, start: int, stop: int) -> Self:
+        """An unsettled and independent copy of some slots."""
+        slots = slice(start, stop)
+        problem = self.problem.window(slots)
+        return type(self)(
+            problem,
+            self.point.window(start, stop),
+            self.pool.resized(4, slots),
+            stepper_for(problem, self.unit),
+            self.unit,
+            self.offset[slots],
+            self.rates[slots].copy(),
+            Knapsack.of(problem),
+        )
+
+    @property
+    def bound(self) -> float:
+        return self.value.bound
+
+    @property
+    def n_bytes(self) -> int:
+        return self.problem.host.nbytes * 3 + self.pool.features.nbytes
+
+    @property
+    def work(self) -> float:
+        """About how many seconds a round takes. It is a count, so the machine's load cannot change it."""
+        slots, edges, n = self.problem.host.shape
+        live = np.count_nonzero(self.problem.highest)
+        return 1e-4 + 1e-8 * slots * edges * (n + edges) + 2e-8 * live * (n + 25)
+
+    def settle(self) -> None:
+        problem, point = self.problem, self.point
+        problem.propagate()
+        host = np.minimum(problem.host - self.offset, _RULED_OUT).astype(np.float32)
+        self.stepper = self.stepper._replace(host=host, is_live=problem.highest)
+        dead = problem.highest == CLOSED
+        point.x[dead] = point.link[dead] = point.move[:-1][dead] = 0
+        point.toll[:-1][dead] = point.toll[1:][dead] = 0
+        self._evaluate()
+
+    def step(self) -> None:
+        """One round: move the prices against the pooled layouts, then look for better layouts."""
+        iterate(self.stepper, self.point, self.pool, self.value.prices, P["n"])
+        self._evaluate()
+
+    def shrink(self, cutoff: float) -> None:
+        """Rule out every choice that would lift the bound above `cutoff`."""
+        problem, value = self.problem, self.value
+        slack = cutoff - value.bound + 1e-9 * (self.unit + abs(cutoff))
+        least = value.by_hub.min(axis=1, keepdims=True)
+        problem.hub[value.by_hub - least > slack] = np.inf
+        by_edge, through = np.full(problem.hub.shape, np.inf), np.empty(problem.host.shape)
+        bound_openings(problem, self.sack, value.prices, self.rates, value.by_hub, by_edge)
+        costs_so_far(value.weight, problem.host_startup, self.point.toll, through)
+        through += value.after
+        through += (by_edge - least)[:, :, None]
+        problem.host[through > value.paths + slack] = np.inf
+        self.settle()
+
+    def _evaluate(self) -> None:
+        problem, (slots, edges, _) = self.problem, self.problem.host.shape
+        if self.pool.size.max() + 3 > self.pool.cost.shape[1] < _MAX_LAYOUTS:
+            self.pool = self.pool.resized(8)
+        weight, after = np.empty(problem.host.shape), np.empty(problem.host.shape)
+        prices, by_hub = np.empty((slots, N_FEATURES, edges)), np.empty((slots, edges))
+        apply_prices(problem, self.point, self.stepper.stayers, weight, prices)
+        costs_to_go(weight, problem.host_startup, self.point.toll, after)
+        orders = prices[:, LOAD].argsort(axis=1, kind="stable")
+        price_layouts(problem, self.pool, self.sack, prices, orders, self.rates, by_hub)
+        paths = (weight[0] + after[0]).min(axis=0)
+        self.value = Valuation(
+            float(by_hub.min(axis=1).sum() + paths.sum()), weight, after, paths, prices, by_hub
+        )

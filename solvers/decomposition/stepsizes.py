@@ -1,0 +1,69 @@
+"""How fast each kind of price moves. The factors were tuned on the benchmark; any positive ones are valid."""
+
+import numpy as np
+
+from ...instances.arrays import Floats
+from .point import stayers
+from .pool import IS_HUB, IS_LABELLED, IS_OPEN, LOAD, N_FEATURES, ONLINE_ROOM
+from .problem import Problem
+from .steps import Stepper
+from .tune import P
+
+
+def typical_cost(problem: Problem) -> float:
+    """How much a classifier's middling edge costs over its best: medians, so forbidding costs do not count."""
+    slots, edges, _ = problem.host.shape
+    host = np.sort(problem.host[slots // 2 :: max(1, slots // 8)], axis=1)
+    others = (problem.host_startup, problem.dispatch, problem.delay_to[0])
+    for costs in (host[:, edges // 2] - host[:, 0], *others):
+        if typical := _middle(costs):
+            return typical
+    return 1.0
+
+
+def stepper_for(problem: Problem, unit: float) -> Stepper:
+    """Rates in proportion to the costs, and primal steps just short enough for them."""
+    slots, edges, n = problem.host.shape
+    n_online = problem.n_online
+    startup = min(_middle(problem.host_startup), 1e3 * unit) * (slots > 1) + 0.003 * unit
+    assign, link, load, move, hub = (
+        P["wa"] * unit,
+        P["wl"] * unit,
+        P["wd"] * unit,
+        P["ws"] * startup,
+        0.2 * startup,
+    )
+
+    limits = stayers(problem)
+    toll_rate = P["wt"] * move / n * limits.any(axis=1)
+    tolled = limits**2 * toll_rate[:, None]
+    # A capacity that cannot bind needs no price.
+    load_rate = load / n * (problem.capacity <= n)
+    online_rate = load / max(1, 2 * n_online) * (problem.capacity <= n_online)
+    stiffness = np.empty((slots, N_FEATURES, edges), dtype=np.float32)
+    stiffness[:, IS_OPEN] = 2 * ((n - n_online) * link + tolled[:-1, 1] + tolled[1:, 0])
+    stiffness[:, IS_LABELLED] = 2 * n_online * link
+    stiffness[:, IS_HUB] = 4 * hub
+    stiffness[:, LOAD], stiffness[:, ONLINE_ROOM] = 2 * load_rate, 2 * online_rate
+    return Stepper(
+        host=np.empty(problem.host.shape, dtype=np.float32),
+        is_live=problem.highest,
+        startup=problem.host_startup.astype(np.float32),
+        hub_startup=problem.hub_startup.astype(np.float32),
+        is_online=(np.arange(n) >= problem.first_online).astype(np.float32),
+        stayers=limits,
+        load_rate=np.stack([load_rate, online_rate], axis=1).astype(np.float32),
+        toll_rate=toll_rate.astype(np.float32),
+        stiffness=stiffness,
+        assign_rate=np.float32(assign / min(edges, 8)),
+        link_rate=np.float32(link),
+        move_rate=np.float32(move),
+        hub_rate=np.float32(hub),
+        x_rate=np.float32(1 / (assign + 2 * link + (3 if n_online else 2) * load + 4 * move)),
+    )
+
+
+def _middle(costs: Floats) -> float:
+    """The lower median of the positive, finite entries; 0 if there are none."""
+    positive = np.sort(costs[(costs > 0) & (costs < np.inf)])
+    return float(positive[(len(positive) - 1) // 2]) if len(positive) else 0.0
