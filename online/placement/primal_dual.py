@@ -8,7 +8,10 @@ from ...instances.arrays import Bools, Floats, Ints
 from ...instances.costs import Costs
 from ...instances.errors import InputError, check_number
 from ...instances.instance import Instance
-from ...instances.schedule import Placement
+from ...instances.judge import judge
+from ...instances.schedule import Placement, Schedule
+from ...models.problems import given_hub_costs
+from .certificate import Certificate, OneShot
 from .rounding import at_most, first_least
 
 
@@ -20,12 +23,35 @@ class PrimalDual:
     delta: Floats  # I, the final price of each edge's capacity
     minus_lambda: Floats  # N, what each classifier paid: its share plus delta before the update
     skipped_full_edge: bool  # whether a classifier would have preferred an edge that had filled up
-    shares: Floats  # N x I, g: the operating cost plus 1/N of the edge's delays
-    room: Ints  # I, Q: the capacity that the hub leaves
     xi: float
+    cost: float  # H3 or H7
+    problem: OneShot
+
+    @property
+    def dual_value(self) -> float:
+        """H4 or H8 at the algorithm's own duals. It can exceed the optimum once a full edge was skipped."""
+        return float(self.minus_lambda.sum() - self.problem.room @ self.delta)
+
+    @property
+    def certificate(self) -> Certificate:
+        """The best of three feasible dual points: no prices, the algorithm's, and what full edges save."""
+        problem, edges = self.problem, self.placement.classifiers
+        shares = problem.shares
+        savings = (shares[np.arange(len(edges)), edges, None] - shares).max(axis=0)
+        is_full = np.bincount(edges, minlength=len(savings)) == problem.room
+        prices = np.zeros_like(self.delta), self.delta, savings * is_full
+        return max(map(problem.certificate, prices), key=lambda point: point.value)
+
+    @property
+    def lower_bound(self) -> float:
+        """On the optimum of (3) or (7). Where delays dominate, the floor is better than the certificate."""
+        return max(self.certificate.value, float(self.problem.floor()))
 
     def __repr__(self) -> str:
-        return f"classifiers on {self.placement.classifiers.tolist()}, hub on {self.placement.hub}"
+        return (
+            f"classifiers on {self.placement.classifiers.tolist()}, hub on {self.placement.hub}: "
+            f"cost {self.cost:.7g}, and the optimum is at least {self.lower_bound:.7g}"
+        )
 
 
 def primal_dual(problem: Instance | Costs, hub: int, *, xi: float | None = None, slot: int = 0) -> PrimalDual:
@@ -37,15 +63,27 @@ def primal_dual(problem: Instance | Costs, hub: int, *, xi: float | None = None,
     if costs.capacity[slot, hub] < 1:
         raise InputError(f"edge {hub} has no capacity for the hub in slot {slot}")
     filling = Filling(costs.window(slot, slot + 1), np.array([hub]), xi)
+    placement = Placement(filling.classifiers[0], hub)
     return PrimalDual(
-        placement=Placement(filling.classifiers[0], hub),
+        placement=placement,
         delta=filling.delta[0],
         minus_lambda=filling.minus_lambda[0],
         skipped_full_edge=bool(filling.skipped()[0]),
-        shares=filling.shares[0],
-        room=filling.room[0],
         xi=float(filling.xi[0]),
+        cost=one_shot_cost(costs, placement, slot),
+        problem=OneShot.of(costs, hub, slot),
     )
+
+
+def one_shot_cost(costs: Costs, placement: Placement, slot: int = 0) -> float:
+    """H3 or H7: the judge's price of a placement in one slot, without start-ups and the hub's own costs."""
+    bill = judge(given_hub_costs(costs, range(slot, slot + 1), startups=False), Schedule.of([placement]))
+    return float((bill.classifier_operating + bill.sample_delay + bill.vote_delay + bill.label_delay)[0])
+
+
+def default_xi(room: Ints) -> Floats:
+    """For each hub. The paper's max Q would make r1 infinite where it is 1."""
+    return np.maximum(2.0, room.max(axis=-1))
 
 
 def check_xi(xi: float | None) -> None:
@@ -64,10 +102,9 @@ class Filling:
 
     def __init__(self, costs: Costs, hubs: Ints, xi: float | None) -> None:
         rows = np.arange(len(hubs))
-        delays = costs.delay[0].T[hubs] + costs.dispatch[0] * (2 if costs.n_online else 1)
-        self.shares = costs.classifier[0] + delays[:, None] / costs.n_classifiers
-        self.room = costs.capacity[0] - (np.arange(costs.n_edges) == hubs[:, None])
-        self.xi = np.maximum(2.0, self.room.max(axis=1)) if xi is None else np.full(len(hubs), float(xi))
+        problem = OneShot.of(costs, hubs)
+        self.shares, self.room = problem.shares, problem.room
+        self.xi = default_xi(self.room) if xi is None else np.full(len(hubs), float(xi))
         self.classifiers = np.empty((len(hubs), costs.n_classifiers), dtype=np.int64)
         self.minus_lambda = np.empty(self.classifiers.shape)
         self.delta = np.zeros(self.room.shape)
@@ -79,9 +116,8 @@ class Filling:
             edges = self.classifiers[:, k] = first_least(np.where(left > 0, offers, np.inf))
             chosen = rows, edges
             self.minus_lambda[:, k] = offers[chosen]
-            self.delta[chosen] += (self.delta[chosen] + self.shares[rows, k, edges] / self.xi) / self.room[
-                chosen
-            ]
+            rise = self.delta[chosen] + self.shares[rows, k, edges] / self.xi
+            self.delta[chosen] += rise / self.room[chosen]
             left[chosen] -= 1
 
     def skipped(self) -> Bools:
