@@ -119,11 +119,15 @@ def running_user_code(who: str) -> Iterator[None]:
         raise InputError(f"{who}: {type(error).__name__}: {error}{where}") from error
 
 
-def load_class(file: Path, name: str) -> type:
-    """Run a user's file, once for each version of it, and return its class `name`."""
+def load_module(file: Path) -> ModuleType:
+    """Run a user's file, once for each version of it."""
     with blaming(file):
         version = file.stat().st_mtime_ns
-    module = _load_module(file.resolve(), version)
+    return _load_module(file.resolve(), version)
+
+
+def load_class(file: Path, name: str) -> type:
+    module = load_module(file)
     classes = {key: value for key, value in vars(module).items() if inspect.isclass(value)}
     if name not in classes:
         with blaming(file):

@@ -8,19 +8,18 @@ from ...instances.arrays import Floats
 from ...instances.costs import Costs
 from ...instances.schedule import Placement
 from .guard import Guard
-from .one_slot import prices
+from .one_slot import best_placement, prices
 from .persistence import CapacityRisk, Outlook
 from .slot import Slot
 
 HORIZONS = np.array([0.0, 1, 2, 4, 8, 16, 32])  # for how many more slots a placement is expected to last
 _DISCOUNTS = HORIZONS / (1 + HORIZONS)
-_PRICE_PRIOR = (0.1, 0.3, 1.0)
+_PRICE_PRIOR = (0.1, 0.3, 1.0)  # the weights of an `Outlook` before it has seen anything
+_HORIZON_PRIOR = 3.0  # slots, for each slot of operating cost that a start-up is worth
+_LUCK = 0.3  # the lead, in complete restarts, that makes a horizon e times as credible
 _TRIALS = 40  # of the local search, for each classifier
 _FORCED_MOVE = 1.5  # in start-ups: an evicted guest often needs another edge opened too
 _DEMAND_MEMORY = 0.9
-_ETA = 0.3
-_TILT = 0.0
-_FORGET = 1.0
 
 
 class Forecast:
@@ -33,44 +32,44 @@ class Forecast:
     def __init__(self) -> None:
         self.guard = Guard()
         self.horizons: list[float] = []  # the one followed in each slot
-        self._shadows: list[Placement | None] = [None] * len(HORIZONS)
         self._shadow_costs = np.zeros(len(HORIZONS))
+        self._rng = np.random.default_rng(0)  # the local search's own, so that the policy is deterministic
 
     def place(self, slot: Slot) -> Placement:
-        return self.guard.approve(slot, self.propose(slot))
+        if slot.previous is not None:
+            return self.guard.approve(slot, self._propose(slot, slot.previous))
+        first = self.guard.approve(slot, best_placement(slot.costs))  # the first budget covers nothing else
+        self._future, self._shadows = _Future(slot), [first] * len(HORIZONS)
+        self._future.update(slot)
+        self.horizons.append(0.0)
+        return first
 
-    def propose(self, slot: Slot) -> Placement:
+    def _propose(self, slot: Slot, previous: Placement) -> Placement:
         from .search import search
 
-        if slot.previous is None:
-            self._future = _Future(slot)
         problems = self._future.update(slot)
 
-        def decide(horizon: int, previous: Placement | None) -> Placement:
-            costs, crowding = problems[horizon]
-            starts = [start for start in (previous, *self._shadows) if start is not None]
-            return search(
-                replace(costs, previous=previous), crowding, starts, _TRIALS * slot.n_classifiers, slot.rng
-            )
+        def decide(rank: int, before: Placement) -> Placement:
+            costs, crowding = problems[rank]
+            starts, trials = [before, *self._shadows], _TRIALS * slot.n_classifiers
+            return search(replace(costs, previous=before), crowding, starts, trials, self._rng)
 
-        for horizon, before in enumerate(self._shadows):
-            self._shadows[horizon] = after = decide(horizon, before)
-            self._shadow_costs[horizon] = (
-                _FORGET * self._shadow_costs[horizon] + prices(replace(slot.costs, previous=before), after)[0]
-            )
-        horizon = self._consensus(slot)
-        self.horizons.append(float(HORIZONS[horizon]))
-        return decide(horizon, slot.previous)
+        for rank, before in enumerate(self._shadows):
+            self._shadows[rank] = after = decide(rank, before)
+            self._shadow_costs[rank] += prices(replace(slot.costs, previous=before), after)[0]
+        rank = self._consensus(slot)
+        self.horizons.append(float(HORIZONS[rank]))
+        return decide(rank, previous)
 
     def _consensus(self, slot: Slot) -> int:
-        """The mean rank of the horizons under exponential weights. A small lead may be luck."""
-        luck = _ETA * np.median(slot.classifier_startup, axis=1).sum() + np.median(slot.hub_startup)
-        if luck == 0:
+        """The horizons' mean rank under exponential weights. The prior is longer for dearer start-ups."""
+        restart = np.median(slot.classifier_startup, axis=1).sum() + np.median(slot.hub_startup)
+        running = np.median(np.abs(slot.classifier_cost), axis=1).sum() + np.median(np.abs(slot.hub_cost))
+        if restart == 0:
             return int(self._shadow_costs.argmin())
-        weights = np.exp(
-            (self._shadow_costs.min() - self._shadow_costs) / luck + _TILT * np.arange(len(HORIZONS))
-        )
-        return round(np.average(np.arange(len(HORIZONS)), weights=weights))
+        likely = _HORIZON_PRIOR * restart / max(running, _HORIZON_PRIOR * restart / HORIZONS[-1])
+        credit = -self._shadow_costs / (_LUCK * restart) - (np.log1p(HORIZONS) - np.log1p(likely)) ** 2
+        return round(np.average(np.arange(len(HORIZONS)), weights=np.exp(credit - credit.max())))
 
 
 class _Future:

@@ -6,7 +6,8 @@ least 0, G_t <= (1 + lambda) times what the optimum's placement costs to run, so
 
     cost <= sum_t G_t <= (1 + lambda) optimum.
 
-A solve that stops within a factor beta of G_t makes the ratio beta (1 + lambda).
+A quick lower bound stands in for G_t while it covers the proposal, so an exact solve is rare. Should that
+solve reach its work limit within a factor beta of G_t, the ratio is beta (1 + lambda).
 """
 
 import math
@@ -21,14 +22,14 @@ from .one_slot import best_placement, prices, solve_slot
 from .rounding import at_most
 from .slot import Slot
 
-_GAP = 0.01
+_QUICK_GAP = 0.05
 
 
 @dataclass
 class Guard:
     """Each list has one entry a slot."""
 
-    allowances: list[float] = field(default_factory=list)  # G_t as found
+    allowances: list[float] = field(default_factory=list)  # what the budget gained
     lower_bounds: list[float] = field(default_factory=list)  # on the true G_t
     spending: list[float] = field(default_factory=list)
     fired: list[bool] = field(default_factory=list)
@@ -43,16 +44,21 @@ class Guard:
 
     def approve(self, slot: Slot, proposal: Placement) -> Placement:
         """`proposal` if the budget covers it, and otherwise the myopic step."""
-        afresh = solve_slot(replace(slot.costs, previous=None), gap=_GAP)
-        assert afresh.schedule is not None
-        self._balance += afresh.upper
-        fired = not at_most(prices(slot.costs, proposal)[0], self._balance)
+        from_nothing = replace(slot.costs, previous=None)
+        asked = prices(slot.costs, proposal)[0]
+        afresh = solve_slot(from_nothing, gap=_QUICK_GAP)
+        allowance = afresh.lower
+        if not at_most(asked, self._balance + allowance):
+            afresh = solve_slot(from_nothing)
+            allowance = afresh.upper
+        fired = not at_most(asked, self._balance + allowance)
         if fired:
+            assert afresh.schedule is not None
             options = best_placement(slot.costs), afresh.schedule[0]
             proposal = options[prices(slot.costs, *options).argmin()]
         cost = float(prices(slot.costs, proposal)[0])
-        self._balance -= cost
-        self.allowances.append(afresh.upper)
+        self._balance += allowance - cost
+        self.allowances.append(allowance)
         self.lower_bounds.append(afresh.lower)
         self.spending.append(cost)
         self.fired.append(fired)

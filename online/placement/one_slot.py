@@ -1,7 +1,6 @@
 """One slot at a time: the exact solver, Algorithm 1 over every hub, and the parts of a slot's cost."""
 
 from dataclasses import replace
-from importlib.util import find_spec
 
 import numpy as np
 
@@ -25,8 +24,6 @@ WORK_LIMIT = 5.0
 
 def solve_slot(costs: Costs, *, gap: float = OPTIMAL_GAP, work_limit: float = WORK_LIMIT) -> Optimum:
     """The optimum of a slot or a few, start-ups included. No clock is read, so the answer is repeatable."""
-    if not find_spec("...solvers.decomposition.search", __package__):
-        return solve(costs, "highs", gap=gap, threads=1)
     return solve(costs, gap=gap, work_limit=work_limit, threads=1)
 
 

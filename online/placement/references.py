@@ -59,6 +59,8 @@ class Lookahead(Reference):
         return Schedule.of(placements)
 
     def _blur(self, ahead: Costs, rng: np.random.Generator) -> Costs:
+        if not self.noise:
+            return ahead
         price, demand = factors = rng.lognormal(-(self.noise**2) / 2, self.noise, (2, *ahead.hub.shape))
         factors[:, 0] = 1  # the present is known
         return replace(

@@ -30,6 +30,7 @@ class Simulation:
     seconds: float
     online: bool  # false for a reference that sees the future
     policy: Any  # the run's own copy, as the last slot left it
+    randomised: bool = False  # whether it drew from its generator, so that another seed may differ
 
     @property
     def cost(self) -> float:
@@ -124,13 +125,13 @@ def simulate(instance: Instance, policy: Any = "paper", *, seed: int = 0, **para
         )
     controller = Controller(policy, seed=seed, **parameters)
     online = not isinstance(controller.policy, Reference)
-    start = time.perf_counter()
+    start, untouched = time.perf_counter(), controller.rng.bit_generator.state
     if online:
         schedule = Schedule.of(controller.place(instance, row) for row in range(instance.n_slots))
     else:
         with blaming(f"policy {controller.name}"):
             schedule = controller.policy.plan(instance.costs, controller.rng)
     seconds = time.perf_counter() - start
-    return Simulation(
-        controller.name, schedule, judge(instance, schedule), seconds, online, controller.policy
-    )
+    randomised = controller.rng.bit_generator.state != untouched
+    bill = judge(instance, schedule)
+    return Simulation(controller.name, schedule, bill, seconds, online, controller.policy, randomised)
