@@ -30,6 +30,7 @@ class LearnerComparison:
     description: str
     ties: str
     reserved: int  # the first samples of each order, which OHKT takes unlabelled and nobody is scored on
+    reconstructions: tuple[str, ...]  # the learners whose rules are our reading of an abstract
     checkpoints: Ints  # numbers of scored samples; the last is all of them
     mistakes: Mapping[str, Ints]  # for each learner, orders x checkpoints: the mistakes so far
     seconds: Mapping[str, Floats]  # for each learner and order
@@ -54,6 +55,7 @@ class LearnerComparison:
                 "interval": self.rate(name)[1:],
                 "mistakes": mistakes[:, -1].tolist(),
                 "curve": self.curve(name)[:, 0].tolist(),
+                "reconstruction": name in self.reconstructions,
                 "seconds": float(np.median(self.seconds[name])),
             }
             for name, mistakes in self.mistakes.items()
@@ -100,6 +102,7 @@ def compare_learners(
     shuffle: bool = True,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    on_progress: Callable[[str], None] = lambda _: None,
 ) -> LearnerComparison:
     """Score every learner on the same samples in the same seeded orders.
 
@@ -111,9 +114,8 @@ def compare_learners(
     shared = dict(settings or {})
     ties = known(shared.pop("ties", "strict"), TIES, "rule for ties")
     entries = _entries(learners or _usual_learners(stream), shared)
-    own_reserves = {
-        name: build_learner(choice, **own).reserved(stream) for name, (choice, own) in entries.items()
-    }
+    built = {name: build_learner(choice, **own) for name, (choice, own) in entries.items()}
+    own_reserves = {name: learner.reserved(stream) for name, learner in built.items()}
     reserved = max(own_reserves.values())
     scored = stream.n_samples - reserved
     if not scored:
@@ -122,10 +124,13 @@ def compare_learners(
     checkpoints = np.unique(np.ceil(np.arange(1, CURVE_POINTS + 1) * scored / CURVE_POINTS).astype(np.int64))
     mistakes: dict[str, list] = {name: [] for name in entries}
     seconds: dict[str, list] = {name: [] for name in entries}
-    for order_seed in range(seed * MAX_ORDERS, seed * MAX_ORDERS + (orders if shuffle else 1)):
+    n_orders = orders if shuffle else 1
+    for order in range(n_orders):
+        order_seed = seed * MAX_ORDERS + order
         whole = stream.shuffled(order_seed) if shuffle else stream
         rest = whole.take(slice(reserved, None)) if reserved else whole
         for name, (choice, own) in entries.items():
+            on_progress(f"order {order + 1} of {n_orders}, {name}")
             run = learn(
                 whole if own_reserves[name] else rest,
                 choice,
@@ -140,6 +145,7 @@ def compare_learners(
         description=f"{stream.origin}; {stream!r}" if stream.origin else repr(stream),
         ties=ties,
         reserved=reserved,
+        reconstructions=tuple(name for name, learner in built.items() if learner.is_reconstruction),
         checkpoints=checkpoints,
         mistakes={name: np.array(rows) for name, rows in mistakes.items()},
         seconds={name: np.array(rows) for name, rows in seconds.items()},

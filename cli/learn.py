@@ -86,7 +86,8 @@ def learn(
     options |= {"shuffle": not in_order, "settings": parse_settings(settings)}
     setting = setting or ("heterogeneous" if share else "homogeneous")
 
-    with status("Reading the samples and learning (the first run also compiles the learners)"):
+    with status("Reading the samples and learning (the first run also compiles the learners)") as show:
+        options["on_progress"] = show
         from ..analysis.learning import compare_learners, vary_share
         from ..analysis.learning_plots import save_learning
         from ..instances import stream_files
@@ -170,3 +171,5 @@ def _print_comparison(prefix: str, comparison: "LearnerComparison") -> None:
         interval = f"{low:.2%} to {high:.2%}" if comparison.n_orders > 1 else "-"
         rows.append((name, f"{mean:.2%}", interval, f"{comparison.mistakes[name][:, -1].mean():,.1f}"))
     print_table(("learner", "mistake rate", "95% interval", "mistakes"), rows)
+    if comparison.reconstructions:
+        print(f"Reconstructed from an abstract: {', '.join(comparison.reconstructions)}")

@@ -191,7 +191,8 @@ def _scores_of(classifier: Any, features: Any, label_values: NDArray) -> Floats:
     if classes.shape != (2,):
         raise InputError("it must be a classifier that is already fitted, to two classes")
     ours, theirs = set(label_values.tolist()), set(classes.tolist())
-    if not (ours <= theirs or ours | theirs <= {-1, 0, 1}):
+    # Beside the same two classes: 0/1 for -1/+1, and a short stream that shows only one of those.
+    if ours != theirs and not (theirs in ({0, 1}, {-1, 1}) and ours <= {-1, 0, 1} and ours != {-1, 0}):
         raise InputError(f"its classes are {classes.tolist()}, but the labels are {label_values.tolist()}")
     try:
         if hasattr(classifier, "decision_function"):

@@ -1,19 +1,23 @@
 """The files in an archive, read in memory. Nothing is ever extracted to disk."""
 
+import bz2
 import gzip
 import io
+import lzma
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
 
 from ..errors import InputError
 
-SUFFIXES = (".tar.gz", ".tgz", ".tar", ".zip")
+SUFFIXES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".zip")
 MAX_UNPACKED_BYTES = 256 * 2**20  # all twenty newsgroups unpack to under a quarter of this
 MAX_MEMBERS = 100_000
+_UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 _Member = tuple[str, int, Callable[[], bytes] | None]  # name, size, and how to read it unless it is a folder
 
@@ -37,9 +41,20 @@ def read_archive(path: Path, wanted: Callable[[PurePosixPath], bool]) -> dict[Pu
                 raise InputError(f"member {name[:200]!r} lies outside the archive's folder")
             if read and wanted(member := PurePosixPath(*spelled.parts)):
                 contents[member] = read()
-    except (EOFError, tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error) as error:
+    except (EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"the archive is truncated or damaged: {error}") from None
     return contents
+
+
+def read_unpacked(path: Path, first: int | None = None) -> bytes:
+    """A file's bytes, or the `first` so many, decompressed if its suffix says so."""
+    with _UNPACKERS.get(path.suffix.lower(), open)(path, "rb") as file:
+        try:
+            unpacked = file.read(first or MAX_UNPACKED_BYTES + 1)
+        except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+            raise InputError(f"it is truncated or damaged: {error}") from None
+    check_unpacked_size(len(unpacked))
+    return unpacked
 
 
 def check_unpacked_size(size: int, count: int = 0) -> None:
@@ -50,10 +65,7 @@ def check_unpacked_size(size: int, count: int = 0) -> None:
 
 
 def _tar_members(path: Path) -> Iterator[_Member]:
-    # Unpacking first bounds what the headers can ask for, and checks the checksum.
-    with path.open("rb") if path.suffix.lower() == ".tar" else gzip.open(path) as file:
-        unpacked = file.read(MAX_UNPACKED_BYTES + 1)
-    check_unpacked_size(len(unpacked))
+    unpacked = read_unpacked(path)  # first, to bound what the headers can ask for and to check the checksum
     with tarfile.open(fileobj=io.BytesIO(unpacked), mode="r:") as archive:
         for member in archive:
             if not (member.isfile() or member.isdir()):

@@ -15,6 +15,7 @@ from scipy import sparse
 from ..errors import InputError, blaming
 from ..stream import Features, checked_features, signed_labels
 from ..stream_domains import Domain, Domains
+from .archives import read_unpacked
 from .tables import Table, TableSource, listed, read_table
 
 _LABEL_HEADERS = ("label", "class", "target", "y")
@@ -134,8 +135,12 @@ def _words(table: Table, column: str) -> NDArray:
 def _is_svmlight(file: TableSource) -> bool:
     if not isinstance(file, str | Path) or Path(file).suffix.lower() in (".csv", ".tsv", ".xlsx", ".xlsm"):
         return False
-    with blaming(file), Path(file).open("rb") as opened:
-        return bool(_SVMLIGHT_SAMPLE.search(opened.read(2**16).removeprefix(BOM_UTF8)))
+    with blaming(file):
+        return bool(_SVMLIGHT_SAMPLE.search(_svmlight_lines(Path(file), 2**16)))
+
+
+def _svmlight_lines(path: Path, first: int | None = None) -> bytes:
+    return read_unpacked(path, first).removeprefix(BOM_UTF8).replace(b"\r", b"\n")
 
 
 def _read_svmlight(paths: list[Path]) -> list[_Samples]:
@@ -156,7 +161,7 @@ def _read_one_svmlight(path: Path) -> _Samples:
     from sklearn.datasets import load_svmlight_file
 
     with blaming(path):
-        text = io.BytesIO(path.read_bytes().removeprefix(BOM_UTF8).replace(b"\r", b"\n"))
+        text = io.BytesIO(_svmlight_lines(path))
         try:
             features, labels, qids = load_svmlight_file(text, zero_based=True, query_id=True)
         except (ValueError, OverflowError) as error:

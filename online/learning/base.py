@@ -33,6 +33,7 @@ class BlockLearner(ABC):
     width: float = 4.0  # of the Gaussian kernel
 
     needs_offline: ClassVar[bool] = False
+    is_reconstruction: ClassVar[bool] = False  # of a method that we know only from its abstract
 
     def __post_init__(self) -> None:
         check_number("C", self.C, 1e-100)

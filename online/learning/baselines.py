@@ -96,6 +96,8 @@ class HomOtl2(_HomOtl):
 class OmtlMc(_Transfer):
     """OMTL-MC for two classes: each source pairs with the online classifier, then the pairs merge."""
 
+    is_reconstruction: ClassVar[bool] = True
+
     def start(self, stream: Stream, ties: str) -> Step:
         online = self.online_models(stream)
         inside, across = (WeightedVote(_horizon_discount(stream, n)) for n in (2, stream.n_offline))
@@ -137,6 +139,8 @@ class Ohkt(_Transfer):
     """OHKT: the sources label some unlabelled samples, and an SVM fitted to those is HomOTL-I's source."""
 
     bridge: float = 0.2  # the share of the stream, from its start
+
+    is_reconstruction: ClassVar[bool] = True
 
     def reserved(self, stream: Stream) -> int:
         check_fraction("bridge", self.bridge)

@@ -16,6 +16,7 @@ def test_without_data_it_learns_the_synthetic_stream(cli):
     assert document["stream"].startswith("synthetic")
     rates = {name: result["mistake_rate"] for name, result in document["learners"].items()}
     assert 0 < rates["stacked"] < rates["paper"] < 0.5
+    assert [name for name, result in document["learners"].items() if result["reconstruction"]] == ["omtl-mc"]
 
 
 def test_the_saved_stream_is_the_one_that_was_learnt(cli, samples, tmp_path):

@@ -100,6 +100,8 @@ def test_classifiers_that_do_not_fit():
     for points, labels, model, message in [
         ([[0], [1]], ["a", "b"], LogisticRegression(), "already fitted"),
         ([[0], [1]], ["b", "c"], fitted, "its classes are"),
+        ([[0], [1]], [1, 1], LogisticRegression().fit([[0], [1]], [1, 2]), "its classes are"),
+        ([[0], [1]], [0, 1], LogisticRegression().fit([[0], [1]], [-1, 0]), "its classes are"),
         ([[0, 0], [1, 1]], ["a", "b"], fitted, "cannot score"),
     ]:
         with pytest.raises(InputError, match=f"offline classifier 0: .*{message}"):

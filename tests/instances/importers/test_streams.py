@@ -1,3 +1,7 @@
+import bz2
+import gzip
+import lzma
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,6 +40,17 @@ def check(domains):
 )
 def test_one_file_with_its_domains(write, name, text, target):
     check(read_domains(write(name, text), target=target))
+
+
+@pytest.mark.parametrize(("suffix", "packer"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_compressed_svmlight_file(tmp_path, suffix, packer):
+    path, packed = tmp_path / f"a.{suffix}", packer.compress(SVMLIGHT.encode())
+    path.write_bytes(packed)
+    check(read_domains(path, target="7"))
+    for damaged in (packed[:-9], packed[::-1]):
+        path.write_bytes(damaged)
+        with pytest.raises(InputError, match="truncated or damaged"):
+            read_domains(path, target="7")
 
 
 def test_a_file_for_each_source(write):
