@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Sequence
@@ -78,7 +79,7 @@ def _split(samples: Domain, domains: NDArray | None, target: str | None) -> tupl
         str(name): Domain(samples.features[rows], samples.labels[rows])
         for name, rows in zip(names, members, strict=False)
     }
-    wanted = "target" if target is None else str(target).strip().casefold()
+    wanted = "target" if target is None else _folded(str(target))
     if wanted not in parts:
         raise InputError(f"name the target, the domain to stream, among {listed(parts)}")
     return parts.pop(wanted), parts
@@ -127,9 +128,14 @@ def _labels(table: Table, column: str) -> NDArray:
 
 
 def _words(table: Table, column: str) -> NDArray:
-    words = table.strings(column).str.casefold().to_numpy(object)
+    words = np.array([_folded(word) for word in table.text(column)], dtype=object)
     table.refuse(words == "", column, "is empty; fill it in or remove the row")
     return words
+
+
+def _folded(word: str) -> str:
+    """One spelling, whatever the letter case, and however an accent is encoded."""
+    return unicodedata.normalize("NFC", word.strip().casefold())
 
 
 def _is_svmlight(file: TableSource) -> bool:

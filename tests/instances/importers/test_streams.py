@@ -53,6 +53,11 @@ def test_a_compressed_svmlight_file(tmp_path, suffix, packer):
             read_domains(path, target="7")
 
 
+def test_an_accent_may_be_encoded_either_way(write):
+    text = CLEAN.replace("yes,here", "yes,Z\xfcrich").replace("no,here", "no,Zu\u0308rich")
+    check(read_domains(write("a.csv", text), target="zu\u0308rich"))
+
+
 def test_a_file_for_each_source(write):
     table = write("t.csv", "a,note,b,won\n1.5,x,0,1\n-1,y,0,-1\n")
     check(read_domains(table, [write("s.csv", "won,b,a\n-1,2,0\n1,0,3\n")], label="won", ignore=["note"]))
