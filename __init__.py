@@ -33,6 +33,8 @@ _PUBLIC = {
     "solvers.export": ["export_model"],
     "models.problems": ["build_model"],
     "analysis.compare.comparison": ["compare"],
+    "instances.importers.timeseries": ["read_series"],
+    "analysis.adaptation.study": ["run_adaptation"],
     "analysis.ratios": ["ratio"],
 }
 _MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names}

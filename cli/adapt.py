@@ -26,14 +26,25 @@ def adapt(
         Path | None, typer.Option(help="Run every experiment; write figures and tables here.")
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="With --out: fewer seeds, coarser grids.")] = False,
+    static: Annotated[
+        bool, typer.Option("--static", help="Also find the best share and number of domains.")
+    ] = False,
     beta: Annotated[
         float | None, typer.Option(help="The share at which policies are compared: 0.02, or 0.1 with a file.")
     ] = None,
     offload_price: Annotated[float, typer.Option(help="The price of offloading a whole batch.")] = 0.1,
     update_price: Annotated[float, typer.Option(help="The price of one update of the model.")] = 0.1,
+    domain_price: Annotated[
+        float, typer.Option(help="The price of one domain, in the static optimum.")
+    ] = 1e-5,
     learner: Annotated[str, typer.Option(help="The light model: svm or logistic.")] = "svm",
+    train_on: Annotated[
+        str, typer.Option(help="What the device sends to train its domains: samples or statistics.")
+    ] = "samples",
+    domains: Annotated[
+        int | None, typer.Option(help="The number of domains: 10, or with a file no clusters at all.")
+    ] = None,
     shape: Annotated[str | None, _for_circle("The domains' shape: disc (default) or sector.")] = None,
-    domains: Annotated[int | None, _for_circle("The number of domains. Default: 10.")] = None,
     seeds: Annotated[int | None, _for_circle("How many seeds. Default: 3, or 10 with --out.")] = None,
     seed: Seed = 0,
     label: Annotated[str | None, _for_file("The label's column. Default: label, class, target or y.")] = None,
@@ -51,6 +62,7 @@ def adapt(
 ) -> None:
     """Adapt a device's light classifier to drift: compare offloading policies and update controllers."""
     from ..analysis.adaptation import study as adaptation
+    from ..instances.importers.tables import listed
     from ..instances.importers.timeseries import read_series
     from ..online.adaptation.episode import Prices
     from ..online.adaptation.windows import Windows
@@ -58,17 +70,20 @@ def adapt(
     reading = _given(
         label=label, positive=positive, time=time, ignore=ignore, date_order=date_order, decimal=decimal
     )
-    window, aim, ring = (
-        _given(radius=radius, memory=memory),
-        _given(metric=metric),
-        _given(shape=shape, domains=domains),
-    )
-    for name in ring | _given(seeds=seeds) if file else reading | window | aim:
+    window, aim = _given(radius=radius, memory=memory), _given(metric=metric)
+    for name in _given(shape=shape, seeds=seeds) if file else reading | window | aim:
         raise InputError(f"--{name.replace('_', '-')} applies only {'without' if file else 'with'} a file")
+    if file and not static and train_on != "samples":
+        raise InputError("with a file, --train-on applies only to --static; --domains compares both sources")
     seeds = seeds if seeds is not None else 10 if out and not quick else 3
     check_number("--seeds", seeds, 1, 1000)
     setup = adaptation.Setup(
-        range(seed, seed + seeds), learner=learner, prices=Prices(offload_price, update_price), **ring
+        range(seed, seed + seeds),
+        learner=learner,
+        prices=Prices(offload_price, update_price),
+        domain_price=domain_price,
+        train_on=train_on,
+        **_given(shape=shape, domains=domains),
     )
     if out:
         with blaming(out):
@@ -80,14 +95,22 @@ def adapt(
             with blaming(file):
                 windows = Windows(series, learner=learner, **window)
                 note(f"{file}: {series}, in windows of radius {windows.radius:g}")
+                note(f"Features: {listed(series.columns)}")
                 speeds = () if not out else adaptation.SPEEDS[:: 2 if quick else 1]
                 study = adaptation.study_recording(
-                    windows, file.stem, setup, speeds=speeds, **aim, **_given(beta=beta)
+                    windows,
+                    file.stem,
+                    setup,
+                    speeds=speeds,
+                    clusters=domains is not None,
+                    static=static,
+                    **aim,
+                    **_given(beta=beta),
                 )
         elif out:
             study = adaptation.run_adaptation(quick, setup=setup, progress=progress, **_given(beta=beta))
         else:
-            study = adaptation.summarise_adaptation(setup, **_given(beta=beta))
+            study = adaptation.summarise_adaptation(setup, static=static, **_given(beta=beta))
         if out:
             progress("figures")
             study.save(out)
@@ -102,6 +125,31 @@ def _given(**options: Any) -> dict[str, Any]:
 
 
 def _show(summary: dict[str, Any]) -> None:
+    if "training" in summary:
+        print_table(
+            ["Trained on", "Held-out accuracy [95%]", "Numbers up", "Numbers down"],
+            (
+                [source, _estimate(row, "accuracy"), f"{row['up']:,.0f}", f"{row['down']:,.0f}"]
+                for source, row in summary["training"].items()
+            ),
+            title="Training a model for each domain",
+        )
+    if "static" in summary:
+        print_table(
+            ["Reading", "Scored", "Share", "Domains", "Reward"],
+            (
+                [
+                    row["reading"],
+                    row["scored"],
+                    f"{row['beta']:g}",
+                    str(row["domains"]),
+                    f"{row['reward']:.4f}",
+                ]
+                for row in summary["static"]
+            ),
+            title="The static optimum on its grid",
+            text_columns=2,
+        )
     metrics = [metric for metric in ("accuracy", "recall") if metric in summary["offloading"]["none"]]
     print_table(
         ["Policy", *(f"{metric.capitalize()} [95%]" for metric in metrics)],
@@ -113,12 +161,12 @@ def _show(summary: dict[str, Any]) -> None:
     )
     columns = {
         "shortfall": ("Shortfall", ".4f"),
-        "ratio": ("Loss ratio", ".2f"),
+        "ratio": ("Ratio", ".2f"),
         "quality": (summary["metric"].capitalize(), ".4f"),
-        "beta": ("Offloaded", ".1%"),
+        "beta": ("Sent", ".1%"),
         "updates": ("Updates", ",.0f"),
-        "up": ("Numbers up", ",.0f"),
-        "down": ("Numbers down", ",.0f"),
+        "up": ("Up", ",.0f"),
+        "down": ("Down", ",.0f"),
     }
     print_table(
         ["Controller", "Reward [95%]", *(header for header, _ in columns.values())],

@@ -28,4 +28,4 @@ offline = offline_optimum(episode)
 print("offline:", offline)
 for controller in (Adaptive(), UpdateOnSurprise()):
     outcome = run_controller(episode, controller)
-    print(f"{type(controller).__name__}: {outcome}, {offline.reward - outcome.reward:.4f} short")
+    print(f"{type(controller).__name__}: {outcome}, {outcome.ratio(offline):.2f} times the least loss")

@@ -38,30 +38,17 @@ def best_fixed(episodes: list[Episode], prices: Prices) -> tuple[int, float]:
 
 
 def controller_table(episodes: Mapping[tuple[str, int | None], Episode], prices: Prices) -> pd.DataFrame:
-    """A row for each episode, keyed by a name and a seed (a recording has none), and each controller.
-
-    `shortfall` is the offline reward less this one. `ratio` is the loss, 1 - reward, over the offline loss.
-    """
+    """A row for each episode, keyed by a name and a seed (a recording has none), and each controller."""
+    optima = [offline_optimum(episode, prices) for episode in episodes.values()]
     period, beta = best_fixed(list(episodes.values()), prices)
     rows = []
-    for (name, seed), episode in episodes.items():
-        offline = offline_optimum(episode, prices)
+    for ((name, seed), episode), offline in zip(episodes.items(), optima, strict=True):
         outcomes = run_controller(episode, prices=prices), run_fixed(episode, period, beta, prices), offline
         for controller, outcome in zip(CONTROLLERS, outcomes, strict=True):
             rows.append(
-                {
-                    "data": name,
-                    "seed": np.nan if seed is None else seed,
-                    "controller": controller,
-                    "metric": episode.metric,
-                }
-                | outcome.to_json()
-                | {
-                    "shortfall": offline.reward - outcome.reward,
-                    "ratio": (1 - outcome.reward) / (1 - offline.reward)
-                    if offline.reward < 1 - 1e-12
-                    else np.nan,
-                    "period": period if controller == "best-fixed" else np.nan,
-                }
+                {"data": name, "seed": np.nan if seed is None else seed, "controller": controller}
+                | {"metric": episode.metric, **outcome.to_json()}
+                | {"shortfall": outcome.shortfall(offline), "ratio": outcome.ratio(offline)}
+                | {"period": period if controller == "best-fixed" else np.nan}
             )
     return pd.DataFrame(rows)

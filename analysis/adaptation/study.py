@@ -14,6 +14,7 @@ from ..intervals import mean_interval
 from ..style import save_figure
 from ..tables import save_csv
 from .claims import claims_table
+from .clusters import cluster_optimum_table, cluster_training_table
 from .controllers import controller_table, drifting_episodes
 from .figures import figures
 from .recorded import RECORDED_BETA, SPEEDS, recall_table, stand_ins, window_table
@@ -57,7 +58,15 @@ class AdaptationStudy:
             others = by_seed.drop(columns="reward").mean().dropna().to_dict()
             controllers[name] = _estimates(by_seed, ["reward"]) | {"ratio": None} | others
         metric = runs["metric"].iloc[0]
-        return {"beta": self.beta, "offloading": offloading, "metric": metric, "controllers": controllers}
+        summary = {"beta": self.beta, "offloading": offloading, "metric": metric, "controllers": controllers}
+        if "training" in self.tables:
+            summary["training"] = {
+                source: _estimates(rows, ["accuracy"]) | rows[["up", "down"]].mean().to_dict()
+                for source, rows in self.tables["training"].groupby("trained_on")
+            }
+        if "optimum" in self.tables:
+            summary["static"] = self.tables["optimum"].to_dict("records")
+        return summary
 
     def save(self, folder: str | Path) -> None:
         """Write each table and the claims as CSV, and each figure as PDF and PNG."""
@@ -75,13 +84,18 @@ def _estimates(rows: pd.DataFrame, columns: Sequence[str]) -> dict[str, Any]:
     return found
 
 
-def summarise_adaptation(setup: Setup | None = None, beta: float = PAPER_BETA) -> AdaptationStudy:
-    """The offloading policies and the controllers on the circle data, on three seeds by default."""
+def summarise_adaptation(
+    setup: Setup | None = None, beta: float = PAPER_BETA, *, static: bool = False
+) -> AdaptationStudy:
+    """Training, offloading and the controllers on the circle data, on three seeds by default."""
     check_number("beta", beta, 0, 1)
     setup = setup or Setup(QUICK_SEEDS)
-    offloading = offloading_table(setup, beta)
-    controllers = controller_table(drifting_episodes(setup), setup.prices)
-    return AdaptationStudy({"offloading": offloading, "controllers": controllers}, beta)
+    tables = {
+        "training": training_table(setup),
+        "offloading": offloading_table(setup, beta),
+        "controllers": controller_table(drifting_episodes(setup), setup.prices),
+    }
+    return AdaptationStudy(tables | (static_tables(setup) if static else {}), beta)
 
 
 def study_recording(
@@ -91,14 +105,25 @@ def study_recording(
     beta: float = RECORDED_BETA,
     metric: str = "recall",
     speeds: Sequence[float] = SPEEDS,
+    *,
+    clusters: bool = False,
+    static: bool = False,
 ) -> AdaptationStudy:
-    """The policies, the controllers and, at each of `speeds`, Figures 12-14 on one recorded series."""
+    """The policies, the controllers and, at each of `speeds`, Figures 12-14 on one recorded series.
+
+    `clusters` adds the training of local domains, and `static` the optimum of reward (2) over them.
+    """
     check_number("beta", beta, 0, 1)
-    prices = (setup or Setup()).prices
+    setup = setup or Setup()
+    prices = setup.prices
     tables = {
         "controllers": controller_table({(name, None): windows.episode(metric=metric)}, prices),
         "recall": recall_table(name, [windows], beta),
     }
+    if clusters:
+        tables["training"] = cluster_training_table(windows.series, setup)
+    if static:
+        tables["optimum"] = cluster_optimum_table(windows.series, setup)
     if speeds:
         tables["windows"] = window_table(name, [windows], prices, speeds)
     return AdaptationStudy(tables, beta)
@@ -119,12 +144,8 @@ def run_adaptation(
     """
     setup = setup or (Setup(QUICK_SEEDS) if quick else Setup())
     recordings, speeds = stand_ins(wesad, elec, setup.learner), SPEEDS[::2] if quick else SPEEDS
-    progress("offloading and controllers")
-    tables = dict(summarise_adaptation(setup, beta).tables)
-    progress("training on statistics")
-    tables["training"] = training_table(setup)
-    progress("the static grid")
-    tables["static"], tables["static_mean"] = static_tables(setup)
+    progress("training, offloading, the controllers and the static grid")
+    tables = dict(summarise_adaptation(setup, beta, static=True).tables)
     progress("the drift grid")
     tables["drift"] = drift_table(setup, SIGMAS[::10] if quick else SIGMAS)
     for name, windows in recordings.items():

@@ -1,12 +1,13 @@
 """The second paper's experiments on its circle data, as tidy tables with a row for each seed."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from ...instances.arrays import Bools, Floats
 from ...instances.errors import check_number, known
 from ...online.adaptation.episode import BETAS, Prices, fixed_grid
 from ...online.adaptation.linear import LEARNERS
@@ -22,6 +23,7 @@ DOMAIN_PRICES = tuple(step / 100_000 for step in range(1, 11))
 SIGMAS = tuple(step * np.pi * 1e-4 for step in range(21))
 PERIODS = (1, 2, 3, 6, 11)
 PAPER_BETA = 0.02
+SOURCES = ("samples", "statistics")
 
 
 @dataclass(frozen=True)
@@ -33,17 +35,26 @@ class Setup:
     domains: int = 10
     learner: str = "svm"
     prices: Prices = field(default_factory=Prices)
+    domain_price: float = DOMAIN_PRICES[0]
+    train_on: str = "samples"
 
     def __post_init__(self) -> None:
         check_number("the number of seeds", len(self.seeds), 1, 1000, whole=True)
         check_number("the number of domains", self.domains, 2, 100, whole=True)
         object.__setattr__(self, "shape", known(self.shape, ("disc", "sector"), "shape"))
         object.__setattr__(self, "learner", known(self.learner, LEARNERS, "learner"))
+        object.__setattr__(self, "train_on", known(self.train_on, SOURCES, "source of training"))
+        check_number("the domain price", self.domain_price)
+
+    def train(self, data: CircleData, count: int, seed: int) -> LocalModels:
+        if self.train_on == "samples":
+            return data.train(count, self.shape, self.learner)
+        return train_on_statistics(data.training, data.circle.outside, count, self.shape, self.learner, seed)
 
     def trained(self, samples: int = 10_000) -> Iterator[tuple[int, CircleData, LocalModels]]:
         for seed in self.seeds:
             data = circle_data(seed, samples)
-            yield seed, data, data.train(self.domains, self.shape, self.learner)
+            yield seed, data, self.train(data, self.domains, seed)
 
 
 def offloading_table(setup: Setup, beta: float = PAPER_BETA) -> pd.DataFrame:
@@ -60,38 +71,56 @@ def offloading_table(setup: Setup, beta: float = PAPER_BETA) -> pd.DataFrame:
 
 def training_table(setup: Setup) -> pd.DataFrame:
     """Held-out accuracy and traffic, with the server trained on samples or on their statistics."""
-    rows = []
-    for seed, data, on_samples in setup.trained():
-        on_statistics = train_on_statistics(
-            data.training, data.circle.outside, setup.domains, setup.shape, setup.learner, seed
-        )
-        for source, local in (("samples", on_samples), ("statistics", on_statistics)):
-            scores, covered = local.score(data.held_out)
-            accuracy = np.mean((scores > 0) == data.circle.outside(data.held_out[covered]))
-            rows.append((seed, source, accuracy, *local.traffic))
-    return pd.DataFrame(rows, columns=["seed", "trained_on", "accuracy", "up", "down"])
+    return pd.DataFrame(
+        training_row(seed, source, local, data.held_out, data.circle.outside(data.held_out))
+        for source in SOURCES
+        for seed, data, local in replace(setup, train_on=source).trained()
+    )
 
 
-def static_tables(setup: Setup) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Figures 7-9: each seed's optimum of reward (2) for each pair of prices; and the optimum of the mean."""
+def training_row(seed: int, source: str, local: LocalModels, features: Floats, labels: Bools) -> dict:
+    scores, covered = local.score(features)
+    accuracy = np.mean((scores > 0) == labels[covered])
+    return {"seed": seed, "trained_on": source, "accuracy": accuracy, **local.traffic._asdict()}
+
+
+def static_tables(setup: Setup) -> dict[str, pd.DataFrame]:
+    """Figures 7-9: the optimum of reward (2) at each of the paper's prices, by seed and for the mean reward.
+
+    The table `optimum` has that of the mean reward at the setup's own prices.
+    """
     grids: dict[tuple[str, str], list[StaticGrid]] = {}
     for seed in setup.seeds:
         data = circle_data(seed)
-        trained = [data.train(count, setup.shape, setup.learner) for count in COUNTS]
+        trained = [setup.train(data, count, seed) for count in COUNTS]
         for scored, points in (("in-sample", data.training), ("held-out", data.held_out)):
             for reading, (offloading, _, _) in READINGS.items():
                 grid = static_grid(trained, points, data.circle.outside(points), offloading)
                 grids.setdefault((reading, scored), []).append(grid)
 
-    by_seed, of_mean = [], []
-    for key, seeded in grids.items():
-        mean = StaticGrid(COUNTS, seeded[0].betas, np.mean([grid.accuracy for grid in seeded], axis=0))
-        for prices in product(OFFLOAD_PRICES, DOMAIN_PRICES):
-            of_mean.append((*key, *prices, *mean.best(*prices)))
-            for seed, grid in zip(setup.seeds, seeded, strict=True):
-                by_seed.append((seed, *key, *prices, *grid.best(*prices)))
+    means = {
+        key: replace(seeded[0], accuracy=np.mean([grid.accuracy for grid in seeded], axis=0))
+        for key, seeded in grids.items()
+    }
+    prices = list(product(OFFLOAD_PRICES, DOMAIN_PRICES))
+    by_seed = (
+        optimum_table({key: seeded[place] for key, seeded in grids.items()}, prices).assign(seed=seed)
+        for place, seed in enumerate(setup.seeds)
+    )
+    return {
+        "static": pd.concat(by_seed, ignore_index=True),
+        "static_mean": optimum_table(means, prices),
+        "optimum": optimum_table(means, [(setup.prices.offload, setup.domain_price)]),
+    }
+
+
+def optimum_table(
+    grids: Mapping[tuple[str, str], StaticGrid], prices: Sequence[tuple[float, float]]
+) -> pd.DataFrame:
+    """The best point of each grid, keyed by its reading and its scoring, at each pair of prices."""
+    rows = [(*key, *pair, *grid.best(*pair)) for key, grid in grids.items() for pair in prices]
     columns = ["reading", "scored", "offload_price", "domain_price", "beta", "domains", "reward"]
-    return pd.DataFrame(by_seed, columns=["seed", *columns]), pd.DataFrame(of_mean, columns=columns)
+    return pd.DataFrame(rows, columns=columns)
 
 
 def drift_table(setup: Setup, sigmas: Sequence[float] = SIGMAS) -> pd.DataFrame:

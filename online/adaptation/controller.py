@@ -114,7 +114,7 @@ class Adaptive:
         pooled = self._wrong.sum(axis=0) / (self._seen.sum(axis=0) + 1)
         evidence = self._seen[self._level] + self._PRIOR_WEIGHT
         rates = ((self._wrong[self._level] + self._PRIOR_WEIGHT * pooled) / evidence)[cells]
-        # The standard error of a rate at the break-even point: a cell never tried is always worth a try.
+        # The standard error of a rate equal to the price: a cell never tried is always worth a try.
         hopeful = rates + self._optimism * np.sqrt(
             self._prices.offload / (self._seen[self._level, cells] + 1)
         )

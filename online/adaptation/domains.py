@@ -65,9 +65,10 @@ class Ring:
 
 @dataclass(frozen=True, eq=False)
 class Clusters:
-    """The cells of k-means, for data of any dimension."""
+    """The cells of k-means, for data of any dimension. Each feature is measured in units of its `scale`."""
 
     centres: Floats
+    scale: Floats | float = 1.0
 
     @property
     def count(self) -> int:
@@ -75,10 +76,11 @@ class Clusters:
 
     @property
     def description_size(self) -> int:
-        return self.centres.shape[1]
+        """The numbers that describe one domain: its centre and the scale."""
+        return 2 * self.centres.shape[1]
 
     def locate(self, points: Floats) -> Ints:
-        return distances(points, self.centres).argmin(axis=1)
+        return distances(points / self.scale, self.centres / self.scale).argmin(axis=1)
 
 
 Domains = Ring | Clusters
@@ -96,8 +98,13 @@ def form_domains(features: Floats, count: int = 10, shape: str = "disc", seed: i
     check_number("the number of domains", count, 2, len(features), whole=True)
     if shape == "cluster":
         from sklearn.cluster import KMeans
+        from sklearn.preprocessing import StandardScaler
 
-        return Clusters(KMeans(count, random_state=seed).fit(features).cluster_centers_)
+        if (distinct := len(np.unique(features, axis=0))) < count:
+            raise InputError(f"{count} domains need as many different samples, but there are {distinct}")
+        scaler = StandardScaler().fit(features)
+        centres = KMeans(count, random_state=seed).fit(scaler.transform(features)).cluster_centers_
+        return Clusters(scaler.inverse_transform(centres), scaler.scale_)
     if features.shape[1] != 2:
         raise InputError(
             f"a {shape} needs 2 features, not {features.shape[1]}; the shape 'cluster' takes any"

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ...instances.arrays import Bools, Floats, Ints
-from ...instances.errors import InputError, check_number
+from ...instances.errors import InputError, check_number, known
 from .linear import score
-from .offloading import budget, quality_curves
+from .offloading import OFFLOADING, budget, quality_curves
 from .server import Traffic
 
 if TYPE_CHECKING:
@@ -127,6 +127,13 @@ class Outcome:
     def __repr__(self) -> str:
         return f"Outcome(reward={self.reward:.4f}, beta={self.beta:.3f}, updates={self.updated.sum()})"
 
+    def shortfall(self, offline: "Outcome") -> float:
+        return offline.reward - self.reward
+
+    def ratio(self, offline: "Outcome") -> float:
+        """The loss, 1 - reward, over the offline optimum's. It is NaN if the optimum loses nothing."""
+        return (1 - self.reward) / (1 - offline.reward) if offline.reward < 1 - 1e-12 else np.nan
+
     def to_json(self) -> dict[str, Any]:
         totals = {"reward": self.reward, "quality": self.quality, "beta": self.beta}
         return totals | {"updates": int(self.updated.sum()), "up": self.traffic.up, "down": self.traffic.down}
@@ -164,11 +171,15 @@ def every(period: int, episode: Episode) -> Bools:
     return np.arange(len(episode)) % period == 0
 
 
+def _sent(betas: Floats | float, sizes: Ints, offloading: str) -> Ints:
+    return budget(betas, sizes) * (known(offloading, OFFLOADING, "offloading") != "none")
+
+
 def run_fixed(
     episode: Episode, period: int, beta: float, prices: Prices, offloading: str = "maxacc"
 ) -> Outcome:
     """The paper's device: it updates every `period` epochs, and offloads a share beta."""
-    sent = budget(0 if offloading == "none" else beta, episode.sizes)
+    sent = _sent(beta, episode.sizes, offloading)
     return judge(episode, every(period, episode), sent, prices, offloading)
 
 
@@ -181,7 +192,7 @@ def fixed_grid(
     wanted = np.array([episode.held(updated) * count + np.arange(count) for updated in updates])
     pairs, places = np.unique(wanted, return_inverse=True)
     models, epochs = np.divmod(pairs, count)
-    sent = budget(betas, episode.sizes[epochs, None])
+    sent = _sent(betas, episode.sizes[epochs, None], offloading)
     quality = episode.quality(epochs, models, sent, offloading)
     rewards = episode.rewards(quality, episode.shares(epochs, sent), prices)
     for updated, place in zip(updates, places, strict=True):

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ...instances.arrays import Bools, Floats, Ints
 from ...instances.errors import InputError
 from ...instances.importers.timeseries import checked_samples
-from .domains import Domains, form_domains
+from .domains import Clusters, Domains, form_domains
 from .linear import fit_linear, score
 
 Teacher = Callable[[Floats], ArrayLike]
@@ -49,7 +49,7 @@ def train_on_samples(
     """The device uploads every sample of every domain, and the server, which is always right, labels them."""
     points, truth = checked_samples(features, labels)
     domains, members = _divide(points, count, shape)
-    models = np.array([fit_linear(points[rows], truth[rows], learner) for rows in members])
+    models = np.array([_fit(domains, points[rows], truth[rows], learner) for rows in members])
     means = np.array([points[rows].mean(axis=0) for rows in members])
     return LocalModels(domains, models, means, Traffic(sum(map(len, members)) * points.shape[1], models.size))
 
@@ -73,7 +73,7 @@ def train_on_statistics(
     covariances = np.array([np.atleast_2d(np.cov(points[rows].T, bias=True)) for rows in members])
     chains = metropolis_hastings(domains, means, covariances, max(map(len, members)), seed)
     drawn = [chain[: len(rows)] for chain, rows in zip(chains, members, strict=True)]
-    models = np.array([fit_linear(*checked_samples(sample, teacher(sample)), learner) for sample in drawn])
+    models = np.array([_fit(domains, *checked_samples(sample, teacher(sample)), learner) for sample in drawn])
     statistics = domains.description_size + 1 + dimension + dimension * (dimension + 1) // 2
     return LocalModels(domains, models, means, Traffic(count * statistics, models.size))
 
@@ -84,8 +84,9 @@ def metropolis_hastings(
     """Domains x draws x d samples, each chain from its normal distribution cut to its domain."""
     random = np.random.default_rng(seed)
     count, dimension = means.shape
-    variances, axes = np.linalg.eigh(covariances)
-    roots = axes * np.sqrt(np.maximum(variances, 0) + 1e-6)[:, None]
+    scale = np.ones(dimension) * (domains.scale if isinstance(domains, Clusters) else 1)
+    variances, axes = np.linalg.eigh(covariances / np.outer(scale, scale))
+    roots = scale[:, None] * axes * np.sqrt(np.maximum(variances, 0) + 1e-6)[:, None]
 
     def placed(standard: Floats) -> Floats:
         return means + (roots @ standard[..., None])[..., 0]
@@ -100,6 +101,11 @@ def metropolis_hastings(
         if step >= _BURN_IN and (step - _BURN_IN) % _THINNING == 0:
             kept.append(placed(state))
     return np.stack(kept, axis=1)
+
+
+def _fit(domains: Domains, points: Floats, labels: Bools, learner: str) -> Floats:
+    """Clusters take features in any units. A ring's two features share theirs, as in the paper."""
+    return fit_linear(points, labels, learner, standardise=isinstance(domains, Clusters))
 
 
 def _divide(points: Floats, count: int, shape: str) -> tuple[Domains, list[Ints]]:

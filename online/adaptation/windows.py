@@ -1,7 +1,9 @@
 """The paper's protocol for recorded data: a window slides along time, and the server refits its model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,20 @@ from .offloading import METRICS
 
 TRAINING = ("past", "oracle")
 MAX_EPOCHS, MAX_CELLS = 200_000, 50_000_000
+
+
+@dataclass(frozen=True)
+class _FittedOnDemand(Sequence[Model]):
+    """A model for each span of rows, so that an episode that is too large can be refused before any fit."""
+
+    fit: Callable[[int, int], Model]
+    spans: list[list[int]]
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.fit(*self.spans[index])
 
 
 class Windows:
@@ -76,7 +92,7 @@ class Windows:
             self.series.features,
             self.series.labels,
             padded([np.arange(start, stop) for start, stop in zip(starts, stops, strict=True)]),
-            [self._fit(start, stop) for start, stop in distinct.tolist()],
+            _FittedOnDemand(self._fit, distinct.tolist()),
             offered.ravel(),
             request_size=(spans[:, 1] - spans[:, 0]) * self.series.features.shape[1],
             metric=known(metric, METRICS, "metric"),

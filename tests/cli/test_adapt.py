@@ -29,6 +29,14 @@ def test_a_recording_gives_figures_and_tables(cli, recording, tmp_path):
     assert written >= {"claims.csv", "windows.csv", "figure-03.pdf", "figure-14.png"}
 
 
+def test_a_recording_is_divided_into_clusters(cli, recording):
+    result = cli("adapt", recording, "--domains", 2, "--static", "--offload-price", 2, "--json").json
+    # 120 samples of 2 features, against twice a centre, a scale, a size, a mean and a covariance.
+    assert [row["up"] for row in result["training"].values()] == [240, 2 * (2 + 2 + 1 + 2 + 3)]
+    assert all(row["accuracy"] > 0.85 for row in result["training"].values())
+    assert [row["beta"] for row in result["static"]] == [0] * 4  # no sample is worth twice a right answer
+
+
 def test_offloading_everything_is_always_right(cli, recording):
     result = cli("adapt", recording, "--beta", 1, "--json").json["offloading"]
     assert result["random"]["recall"] == result["maxacc"]["accuracy"] == 1 > result["none"]["accuracy"]
@@ -42,7 +50,9 @@ def test_offloading_everything_is_always_right(cli, recording):
         (False, ["--seeds", 0], "--seeds must be"),
         (False, ["--update-price", -1], "update price must be"),
         (False, ["--radius", 5], "--radius applies only with a file"),
-        (True, ["--domains", 5], "--domains applies only without a file"),
+        (True, ["--shape", "disc"], "--shape applies only without a file"),
+        (True, ["--train-on", "statistics"], "applies only to --static"),
+        (False, ["--train-on", "hope"], "unknown source"),
         (True, ["--radius", 500], "too short"),
         (True, ["--radius", 1e-8], "too small"),
         (True, ["--metric", "f1"], "unknown metric"),

@@ -80,6 +80,36 @@ def test_the_grid_agrees_with_the_definition(metric):
         assert rewards.mean(axis=0) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("metric", ["accuracy", "recall"])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_optimum_over_any_samples_equals_brute_force_over_subsets(seed, metric):
+    episode, prices = tiny_episode(seed, metric), Prices([0.3, 1.5][seed % 2], [0.02, 0.2, 1][seed % 3])
+    epoch, labels = np.repeat(range(5), episode.sizes), episode.labels
+    counted = labels | (metric == "accuracy")
+    subsets = np.array(list(product([False, True], repeat=len(labels))))
+    best = -np.inf
+    for updated in product([True], *[[False, True]] * 4):
+        last = [max(t for t in range(now + 1) if updated[t]) for now in epoch]
+        weights = np.array([episode.models[episode.offered[t]].weights for t in last])
+        right = subsets | (((episode.features * weights[:, :2]).sum(axis=1) + weights[:, 2] > 0) == labels)
+        quality = np.mean([right[:, counted & (epoch == t)].mean(axis=1) for t in set(epoch[counted])], 0)
+        paid = prices.offload * subsets @ (1 / episode.sizes[epoch]) + prices.update * sum(updated)
+        best = max(best, (quality - paid / 5).max())
+    assert offline_optimum(episode, prices, any_samples=True).reward == pytest.approx(best)
+
+
+def test_too_many_epochs_are_refused_before_any_model_is_fitted(monkeypatch):
+    monkeypatch.setattr("edgeopt.online.adaptation.windows.fit_linear", None)
+    times = np.arange(50_000.0)
+    with pytest.raises(InputError, match="too many for the offline optimum"):
+        offline_optimum(Windows(Series(times, times[:, None], times % 2), radius=1).episode())
+
+
+def test_a_device_that_never_offloads_pays_for_no_share():
+    [(_, rewards)] = fixed_grid(tiny_episode(0, "accuracy"), [1], np.array([0, 1]), Prices(), "none")
+    assert np.array_equal(*rewards.T)
+
+
 def test_traffic_is_counted_both_ways():
     episode = tiny_episode(0, "accuracy")
     outcome = judge(episode, np.array([1, 0, 0, 1, 0], bool), np.array([2, 0, 0, 0, 0]), Prices())

@@ -79,6 +79,23 @@ def test_clusters_learn_in_four_dimensions_what_one_line_cannot():
         train_on_samples(features, labels)
 
 
+def test_clusters_do_not_depend_on_the_units_of_features():
+    features, units = np.random.default_rng(0).normal(size=(300, 3)), np.array([1e-9, 1, 1e30])
+
+    def scores(units):
+        def teacher(points):
+            return np.linalg.norm(points / units, axis=1) > 1.5
+
+        points = features * units
+        on_samples = train_on_samples(points, teacher(points), 4, "cluster")
+        on_statistics = train_on_statistics(points, teacher, 4, "cluster")
+        return np.concatenate([local.score(points)[0] for local in (on_samples, on_statistics)])
+
+    assert scores(units) == pytest.approx(scores(1), abs=1e-3)
+    with pytest.raises(InputError, match="different samples"):
+        train_on_samples(np.ones((9, 3)), np.ones(9), 4, "cluster")
+
+
 def test_the_static_optimum_by_hand_and_its_ties():
     grid = StaticGrid([3, 4], np.array([0.1, 0.2]), np.array([[0.90, 0.95], [0.94, 0.96]]))
     assert grid.best(0.1, 0) == pytest.approx((0.2, 4, 0.94))
