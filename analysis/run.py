@@ -88,7 +88,10 @@ class Ranking:
         return pd.concat(frames, names=["policy"]).reset_index(level="policy").reset_index(drop=True)
 
     def save(self, folder: str | Path) -> None:
-        """Write policies.csv, slots.csv, bounds.csv, and the figure as run.png and run.pdf."""
+        """Write report.html with its files, policies.csv, slots.csv, bounds.csv, run.png and run.pdf."""
+        from .report import write_report
+        from .report.of_run import run_report
+
         folder = Path(folder)
         save_csv(self.to_frame(), folder / "policies.csv")
         save_csv(self.slot_frame(), folder / "slots.csv")
@@ -96,6 +99,7 @@ class Ranking:
         figure = run_figure(self)
         for name in ("run.png", "run.pdf"):
             save_figure(figure, folder / name)
+        write_report(run_report(self), folder)
 
     def __repr__(self) -> str:
         lines = [

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's and Paul Tol's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#332288", "#999933")
+SHADES = {"operating": "#404040", "delay": "#909090", "startup": "#D0D0D0"}  # of the parts of a cost
 _MARKERS = "osD^vP<>X"
 _FOR_USERS = (("#44AA99", "h"), ("#AA4499", "p"), ("#117733", "d"), ("#661100", "H"), ("#6699CC", "8"))
 _REFERENCES = ("optimum", "offline")
@@ -21,6 +22,7 @@ _FAMILIES = (
     "stacked paper pa homotl-1 homotl-2 homotl-fixed omtl-mc hetotl ohkt",
     "auto highs cpsat scip",
     "maxacc maxacc-oracle none adaptive",
+    "offline-classifiers online-classifiers",
 )
 _PLACE = {name: place for family in _FAMILIES for place, name in enumerate(family.split())}
 

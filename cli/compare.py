@@ -29,12 +29,14 @@ def compare(
     time_limit: TimeLimit = 10.0,
     gap: Gap = 1e-6,
     threads: Threads = 2,
-    out: Annotated[Path | None, typer.Option(help="A folder for the tables and figures.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A folder for the report, its tables and figures.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Rank solvers and formulations under the same limits. Exits with 1 if their intervals disagree."""
     from ..analysis.compare import comparison as comparing
     from ..analysis.compare.figures import save_comparison
+    from ..analysis.report import write_report
+    from ..analysis.report.of_compare import compare_report
     from ..solvers.solve import SOLVERS
 
     if out:
@@ -60,7 +62,7 @@ def compare(
         _print_tables(comparison)
     if out:
         save_comparison(comparison, out)
-        note(f"Tables and figures are in {out}")
+        note(f"The report is {write_report(compare_report(comparison), out)}")
     if failure:
         note(str(failure))
         raise typer.Exit(1)

@@ -33,7 +33,7 @@ def run(
         float | None, typer.Option(help="A limit for the solver that ignores load.")
     ] = None,
     gap: Annotated[float, typer.Option(help="Stop the solver at this relative gap.")] = 1e-6,
-    out: Annotated[Path | None, typer.Option(help="A folder for the tables and the figure.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A folder for the report, its tables and figures.")] = None,
     settings: Settings = None,
     weights: Weights = None,
     seed: Seed = 0,
@@ -73,7 +73,7 @@ def run(
         _print_ranking(ranking)
     if out is not None:
         ranking.save(out)
-        note(f"Saved the tables and the figure in {out}")
+        note(f"The report is {out / 'report.html'}")
 
 
 def _print_ranking(ranking: "Ranking") -> None:

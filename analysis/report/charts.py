@@ -61,13 +61,14 @@ def _fold_labels(figure: "Figure", letters: int) -> None:
 def _gather_legends(figure: "Figure") -> None:
     """One legend under the panels, in as many columns as fit. The figure grows to hold it."""
     width, height = figure.get_size_inches()
-    entries = {}
+    entries, title = {}, ""
     for axes in figure.axes:
         if legend := axes.get_legend():
             drawn = {label: handle for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}
             for key, text in zip(legend.legend_handles, legend.get_texts(), strict=True):
-                label = text.get_text()
-                entries[_fold(label, int((width - _LEGEND_KEY) / _LETTER))] = drawn.get(label, key)
+                label = _fold(text.get_text(), int((width - _LEGEND_KEY) / _LETTER))
+                entries[label] = drawn.get(text.get_text(), key)
+            title = legend.get_title().get_text()
             legend.remove()
     if entries:
         longest = max(len(line) for label in entries for line in label.split("\n"))
@@ -78,10 +79,12 @@ def _gather_legends(figure: "Figure") -> None:
             list(entries),
             loc="outside lower center",
             ncols=math.ceil(len(entries) / rows),
+            title=title or None,
             frameon=False,
             columnspacing=1.2,
         )
-        figure.set_size_inches(width, height + _LEGEND_LINE * (rows + "".join(entries).count("\n")))
+        lines = rows + bool(title) + "".join(entries).count("\n")
+        figure.set_size_inches(width, height + _LEGEND_LINE * lines)
 
 
 def _fold(text: str, letters: int) -> str:
