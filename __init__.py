@@ -36,6 +36,9 @@ _PUBLIC = {
     "instances.importers.timeseries": ["read_series"],
     "analysis.adaptation.study": ["run_adaptation"],
     "analysis.ratios": ["ratio"],
+    "analysis.theory.bounds": ["theorem_bounds"],
+    "analysis.theory.falsify": ["falsify"],
+    "analysis.theory.verify": ["verify"],
 }
 _MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = list(_MODULE_OF)
