@@ -88,6 +88,9 @@ def _parameters(job: Job) -> Any:
         parameters.gscip.bool_params["misc/catchctrlc"] = False
     if job.solver == "cpsat":
         parameters.threads = job.threads
+        # On few threads its default search leaves the rows of binaries out of the LP, and gets weak bounds.
+        parameters.cp_sat.linearization_level = 2
+        parameters.cp_sat.extra_subsolvers.append("max_lp")
         parameters.cp_sat.only_solve_ip = True
         parameters.cp_sat.catch_sigint_signal = False
         parameters.cp_sat.mip_wanted_precision = _CPSAT_PRECISION
