@@ -1,5 +1,6 @@
 """Uncapacitated facility location, from OR-Library and UflLib files, as a one-slot instance."""
 
+from itertools import islice, starmap
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,9 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, checked_array, describe_shape
 from ..errors import InputError, blaming
 from ..instance import Instance, check_size
+from ..storage import MEGABYTE
+
+MAX_BYTES = 50 * MEGABYTE  # 2,000 facilities and 2,000 customers take about 30
 
 
 def facility_location(opening: ArrayLike, serving: ArrayLike, origin: str | None = None) -> Instance:
@@ -48,15 +52,15 @@ def read_facility_location(path: str | Path) -> Instance:
     UflLib: `FILE: name`, `m n 0`, m times `index opening_cost c_1 ... c_n`.
     """
     with blaming(path):
-        text = Path(path).read_text(encoding="utf-8-sig", errors="replace").lower()
-        lines = [(number, line.split()) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
-        is_ufllib = bool(lines) and lines[0][1][0].startswith("file:")
-        words = [(number, word) for number, line in lines[is_ufllib:] for word in line]
-        if len(words) < 2 or not all(word.isdecimal() and len(word) < 10 for _, word in words[:2]):
+        text = _read(Path(path))
+        is_ufllib = text.lstrip().startswith("file:")
+        lines = ((number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip())
+        words = ((number, word) for number, line in islice(lines, is_ufllib, None) for word in line.split())
+        numbers = np.fromiter(starmap(_number, words), float)
+        if len(numbers) < 2 or not all(size.is_integer() and 1 <= size < 1e9 for size in numbers[:2]):
             raise InputError("it must begin with the numbers of facilities and of customers")
-        facilities, customers = (int(word) for _, word in words[:2])
+        facilities, customers = map(int, numbers[:2])
         expected = 2 + facilities * (2 + customers) + (1 if is_ufllib else customers)
-        numbers = np.array([_number(*word) for word in words])
         if len(numbers) != expected:
             raise InputError(
                 f"with {facilities:,} facilities and {customers:,} customers, the "
@@ -65,6 +69,15 @@ def read_facility_location(path: str | Path) -> Instance:
             )
         split = _split_ufllib if is_ufllib else _split_orlib
         return facility_location(*split(numbers, facilities, customers), origin=Path(path).name)
+
+
+def _read(path: Path) -> str:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"a facility-location file may be at most {MAX_BYTES // MEGABYTE} MB")
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError("it has NUL bytes, so it is an archive or UTF-16; unpack it, or save it as UTF-8")
+    return text.lower()
 
 
 def _split_orlib(numbers: Floats, facilities: int, customers: int) -> tuple[Floats, Floats]:

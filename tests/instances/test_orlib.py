@@ -38,6 +38,8 @@ def test_both_forms(text, tmp_path, cli):
         (ORLIB[:-3], "has 15 numbers, but the file has 14"),
         (ORLIB.replace("10.", "10,5"), "line 2: '10,5' is not a number"),
         (ORLIB.replace("10.", "capacity"), r"opening cost\[0\] is nan"),
+        ("2.5 3", "must begin with"),
+        (ORLIB.encode("utf-16-le").decode(), "UTF-16"),
         ("999999999 999999999", "but the file has 2"),
     ],
 )
@@ -45,6 +47,13 @@ def test_a_broken_file_names_the_cause(text, message, tmp_path):
     (tmp_path / "bad.txt").write_text(text)
     with pytest.raises(eo.InputError, match=f"bad.txt: .*{message}"):
         read_facility_location(tmp_path / "bad.txt")
+
+
+def test_an_oversized_file_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.txt").open("wb") as file:
+        file.truncate(51_000_000)
+    with pytest.raises(eo.InputError, match="at most 50 MB"):
+        read_facility_location(tmp_path / "huge.txt")
 
 
 @pytest.mark.parametrize(
@@ -59,6 +68,6 @@ def test_published_optima(archive, name, data, tmp_path):
     with tarfile.open(data / "facility-location" / f"{archive}.tar.gz") as files:
         (tmp_path / "instance").write_bytes(files.extractfile(name).read())
         published = float(files.extractfile(f"{name}.opt").read().split()[-1])
-    optimum = eo.solve(read_facility_location(tmp_path / "instance"), "highs")
+    optimum = eo.solve(read_facility_location(tmp_path / "instance"))
     assert optimum.status == "optimal"
     assert optimum.upper == pytest.approx(published, abs=1e-2)
