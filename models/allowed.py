@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..instances.arrays import Bools, Ints
+from ..instances.arrays import Bools
 from ..instances.costs import Costs
 
 
@@ -23,17 +23,11 @@ class Allowed:
         edges = np.ones(costs.hub.shape, dtype=bool)
         return cls(np.ones(costs.classifier.shape, dtype=bool), edges, edges, edges)
 
-    @classmethod
-    def with_hubs(cls, costs: Costs, hubs: Ints) -> Self:
-        """Everything, with each slot's hub given."""
-        free = cls.everything(costs)
-        return cls(free.classifier, np.arange(costs.n_edges) == hubs[:, None], free.open, free.labelled)
-
     def consistent(self, costs: Costs) -> Self:
-        """The same schedules, without the choices that the other masks rule out or leave unused."""
+        """The same schedules, without the choices that are unused, or that a mask or a cost rules out."""
         online = slice(costs.first_online, None)
         classifier = self.classifier & self.open[:, None]
         classifier[:, online] &= self.labelled[:, None]
-        hub = self.hub & self.open if costs.hub_needs_samples else self.hub
+        hub = self.hub & np.isfinite(costs.hub) & (self.open | (not costs.hub_needs_samples))
         used = classifier.any(axis=1) | (hub & costs.hub_needs_samples)
         return type(self)(classifier, hub, used, np.asarray(classifier[:, online].any(axis=1)))

@@ -68,7 +68,7 @@ def compact_model(
     build.model.cost = pyo.Objective(
         expr=build.expression(
             costs.classifier * x,
-            (costs.hub + 2 * costs.dispatch) * y,
+            np.where(allowed.hub, costs.hub + 2 * costs.dispatch, 0) * y,
             costs.dispatch * (is_open + labelled),
             costs.delay * v,
             _startups(build, "x", x, allowed.classifier, costs.classifier_startup, first_x),

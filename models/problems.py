@@ -12,7 +12,6 @@ from ..instances.errors import InputError, check_number, known
 from ..instances.instance import Instance
 from ..instances.votes import TIES, Votes
 from . import FORMULATIONS
-from .allowed import Allowed
 
 if TYPE_CHECKING:
     from pyomo.core import ConcreteModel
@@ -73,7 +72,9 @@ class Problem:
         """The view whose price of a schedule, by the judge, is this problem's placement cost."""
         if self.kind == "full":
             return self.instance.costs
-        return given_hub_costs(self.instance.costs, self.slots, startups=self.kind == "given hubs")
+        return given_hub_costs(
+            self.instance.costs, self.slots, startups=self.kind == "given hubs", hubs=self.hubs
+        )
 
     @property
     def mistakes(self) -> int | None:
@@ -91,14 +92,14 @@ class Problem:
         if self.kind == "dual":
             model = dual_model(self.instance, self.slots.start, self.hubs[0], checkpoint)
         elif formulation != "literal":
-            allowed = None if self.kind == "full" else Allowed.with_hubs(costs, self.hubs)
-            model = compact_model(costs, allowed, tight=formulation == "tight", checkpoint=checkpoint)
+            model = compact_model(costs, tight=formulation == "tight", checkpoint=checkpoint)
             model.cost.expr += mistake_cost
         elif self.kind == "full":
             model = full_model(self.instance, self.votes, self.ties, checkpoint)
         else:
             model = given_hub_model(self.instance, self.number, self.slots, self.hubs, checkpoint)
         model.costs, model.least_mistake_cost = costs, mistake_cost
+        model.as_built = (model.cost.expr, model.cost.sense)  # the only objective that the judge can price
         return model
 
 
@@ -120,12 +121,16 @@ def build_model(
     return Problem.of(instance, problem, slot=slot, hub=hub, votes=votes, ties=ties).model(formulation)
 
 
-def given_hub_costs(costs: Costs, slots: range, *, startups: bool) -> Costs:
-    """These slots with a hub that costs nothing, as in H2 and H6; without `startups`, as in H3 and H7."""
+def given_hub_costs(costs: Costs, slots: range, *, startups: bool, hubs: Ints | None = None) -> Costs:
+    """These slots with a hub that costs nothing, as in H2 and H6; without `startups`, as in H3 and H7.
+
+    With `hubs`, one for each slot, an infinite cost rules out every other hub.
+    """
+    ruled_out = False if hubs is None else np.arange(costs.n_edges) != hubs[:, None]
     window = costs.window(slots.start, slots.stop)
     return replace(
         window,
-        hub=-2 * window.dispatch,
+        hub=np.where(ruled_out, np.inf, -2 * window.dispatch),
         hub_startup=np.zeros(costs.n_edges),
         classifier_startup=costs.classifier_startup * startups,
         hub_needs_samples=False,

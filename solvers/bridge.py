@@ -100,12 +100,21 @@ class Bridge(Run):
 
     start: Schedule | None = None
     is_restricted: bool = False  # the tracker may hold a schedule that the model excludes
+    wants_values: bool = False  # the model's variables will be read, and not only the schedule
     _best: Floats | None = None
+    _best_value: float = math.inf
 
     def result(self) -> Optimum:
         if self._best is not None:
             load_point(self._variables, self._best)
         return self.tracker.result()
+
+    def _is_done(self) -> bool:
+        """The interval can close on a point whose placement is optimal, but whose weights are not yet."""
+        tracker = self.tracker
+        if self.wants_values and self._best_value > tracker.upper + tracker.rounding:
+            return tracker.interrupted or not tracker.seconds_left
+        return super()._is_done()
 
     def _locate_placement(self) -> None:
         """Find the columns of x and y, laid out as slots x (N + 1) x edges with the hub last."""
@@ -163,8 +172,8 @@ class Bridge(Run):
     def _keep(self, point: Floats) -> None:
         edges = (np.append(point, 0)[self._columns] + self._fixed).argmax(axis=2)
         self.tracker.offer(Schedule(edges[:, :-1], edges[:, -1]))
-        if self._best is None or self._program.value(point) <= self._program.value(self._best):
-            self._best = point
+        if (value := self._program.value(point)) <= self._best_value:
+            self._best, self._best_value = point, value
 
     def _complete(self, start: Schedule) -> None:
         """Find the other variables' values at `start`. HiGHS would pass off that step's bounds as real."""

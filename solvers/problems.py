@@ -12,7 +12,7 @@ from ..instances.costs import Costs
 from ..instances.errors import InputError, known
 from ..instances.instance import Instance
 from ..instances.votes import Votes
-from ..models.allowed import Allowed
+from ..models import FORMULATIONS
 from ..models.problems import Hubs, Problem, checked_hubs, given_hub_costs, one_slot
 from .optimum import OPTIMAL_GAP, Optimum, Progress
 from .solve import BACK_ENDS, TIME_LIMIT, check_limits, solve
@@ -21,6 +21,8 @@ from .tracker import Tracker
 if TYPE_CHECKING:
     import pandas as pd
     from pyomo.core import ConcreteModel
+
+    from .bridge import Run
 
 LINEAR_SOLVERS = ("highs", "glop")
 
@@ -75,16 +77,17 @@ def solve_problem(
 ) -> Solution:
     """Solve the problem that `build_model` builds from these arguments, under the limits of `solve`.
 
-    The decomposition serves (1) and (5); for the other problems `auto` means HiGHS.
+    `auto` is the decomposition, except that the duals and the formulations other than tight go to HiGHS.
     """
     task = Problem.of(instance, problem, slot=slot, hub=hub, votes=votes, ties=ties)
-    if task.kind == "full" and (votes is None or formulation.strip().lower() != "literal"):
-        optimum = solve(instance, solver, formulation, **limits)
+    is_dual = task.kind == "dual"
+    if not is_dual and known(formulation, FORMULATIONS, "formulation") != "literal":
+        optimum = solve(task.costs, solver, formulation, **limits)
         return Solution(task.number, optimum, task.mistakes, instance.mistake_weight)
     if limits.pop("work_limit", None) is not None:
         raise InputError("only the decomposition takes a work limit; give this problem a time limit")
-    is_dual = task.kind == "dual"
-    optimum, model = _run(partial(task.model, formulation), task.costs, is_dual, solver, **limits)
+    run = _new_run(task.costs, is_dual, solver, **limits)
+    optimum, model = _result(run, partial(task.model, formulation)), run.model
     multipliers = {
         name.rstrip("_"): np.array([variable.value or 0.0 for variable in model.component(name).values()])
         for name in (model.multipliers if is_dual and optimum.status == "optimal" else ())
@@ -98,26 +101,41 @@ def solve_model(model: "ConcreteModel", solver: str = "highs", **limits: Any) ->
     `limits` are `time_limit`, `gap`, `threads` and `on_progress`, as in `solve`. The objective must stay
     as it was built, because the judge prices the schedule.
     """
-    if not isinstance(getattr(model, "costs", None), Costs):
+    if not hasattr(model, "as_built"):
         raise InputError("solve_model takes a model that build_model has built")
-    return _run(lambda checkpoint: model, model.costs, model.component("x") is None, solver, **limits)[0]
+    (expression, sense), cost = model.as_built, model.component("cost")
+    if cost is None or not cost.active or cost.expr is not expression or cost.sense != sense:
+        raise InputError(
+            "the model's objective has changed, so the judge could not price its schedule: change the "
+            "instance's costs or weights instead, or give the model to export_model"
+        )
+    run = _new_run(model.costs, model.component("x") is None, solver, **limits)
+    try:
+        return _result(run, lambda checkpoint: model)
+    except RuntimeError as error:
+        if run.tracker.lower <= run.tracker.upper:
+            raise
+        raise InputError(
+            f"{error}. Constraints that force a payment for something unused, such as an open edge without "
+            "a classifier, have this effect: state them on x and y"
+        ) from error
 
 
-def one_shot_optimum(problem: Instance | Costs, hub: int, slot: int = 0) -> Optimum:
-    """The proved optimum of (3) or (7), H3* or H7*, in one slot at the given hub."""
-    from .bridge import solve_with
-
+def one_shot_optimum(
+    problem: Instance | Costs, hub: int, slot: int = 0, time_limit: float = TIME_LIMIT
+) -> Optimum:
+    """The optimum of (3) or (7), H3* or H7*, in one slot at the given hub."""
     slots = one_slot(problem.costs, slot)
-    costs = given_hub_costs(problem.costs, slots, startups=False)
-    tracker = Tracker(costs, gap=0)
-    solve_with(tracker, allowed=Allowed.with_hubs(costs, checked_hubs(problem.costs, slots, hub)))
-    if tracker.interrupted:
+    costs = given_hub_costs(
+        problem.costs, slots, startups=False, hubs=checked_hubs(problem.costs, slots, hub)
+    )
+    optimum = solve(costs, gap=0, time_limit=time_limit, threads=1)
+    if optimum.interrupted:
         raise KeyboardInterrupt
-    return tracker.result()
+    return optimum
 
 
-def _run(
-    make: Callable[..., "ConcreteModel"],
+def _new_run(
     costs: Costs,
     is_linear: bool,
     solver: str,
@@ -126,7 +144,7 @@ def _run(
     gap: float = OPTIMAL_GAP,
     threads: int = 2,
     on_progress: Callable[[Progress], None] | None = None,
-) -> tuple[Optimum, "ConcreteModel"]:
+) -> "Run":
     from .bridge import Bridge
     from .linear import LinearRun
 
@@ -134,7 +152,11 @@ def _run(
     solver = known(solver, ("auto", *choices), kind).replace("auto", "highs")
     time_limit = TIME_LIMIT if time_limit is None else time_limit
     check_limits(time_limit, gap, threads)
-    run = (LinearRun if is_linear else Bridge)(Tracker(costs, time_limit, gap, on_progress), solver, threads)
+    run = LinearRun if is_linear else partial(Bridge, wants_values=True)
+    return run(Tracker(costs, time_limit, gap, on_progress), solver, threads)
+
+
+def _result(run: "Run", make: Callable[..., "ConcreteModel"]) -> Optimum:
     if not run.run(make):
         raise InputError("the model is infeasible: no solution meets all of its constraints")
-    return run.result(), run.model
+    return run.result()

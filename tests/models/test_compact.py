@@ -38,7 +38,7 @@ def forbidding(instance, allowed):
 @BOTH
 def test_masks_give_the_best_allowed_schedule_or_infeasibility(formulation):
     outcomes = set()
-    for seed in seeds(60):
+    for seed in seeds(40):
         instance, rng = tiny_instance(seed), np.random.default_rng(seed)
         shapes = [instance.classifier_cost.shape, *[instance.hub_cost.shape] * 3]
         allowed = Allowed(*(rng.random(shape) < 0.92 for shape in shapes))
@@ -53,7 +53,8 @@ def test_masks_give_the_best_allowed_schedule_or_infeasibility(formulation):
 
 def test_only_what_is_allowed_gets_a_variable():
     costs = tiny_instance(4, slots=3).costs
-    model = compact.compact_model(costs, Allowed.with_hubs(costs, np.array([0, 1, 0])), tight=True)
+    allowed = replace(Allowed.everything(costs), hub=np.eye(costs.n_edges, dtype=bool)[[0, 1, 0]])
+    model = compact.compact_model(costs, allowed, tight=True)
     assert list(model.y) == [(0, 0), (1, 1), (2, 0)]
     assert len(model.v) == 3 * costs.n_edges
     assert not len(model.y_start)

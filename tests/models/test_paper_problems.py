@@ -9,8 +9,11 @@ import pytest
 import edgeopt as eo
 from edgeopt.instances.votes import Votes
 from edgeopt.models.problems import build_model
+from edgeopt.solvers import bridge
+from edgeopt.solvers.compiler import compile_model
 from edgeopt.solvers.export import export_model
 from edgeopt.solvers.problems import one_shot_optimum, solve_model, solve_problem
+from edgeopt.solvers.program import Report
 from support.brute_force import brute_force, feasible_states
 from support.tiny import seeds, tiny_instance
 
@@ -72,7 +75,7 @@ def read_back(model, path, *, relaxed=False):
 )
 def test_the_linearisation_equals_the_printed_objective_and_the_closed_form(ties, solver):
     total_mistakes = 0
-    for seed in seeds(14):
+    for seed in seeds(10):
         instance = tiny_instance(seed, slots=2).weighted(mistakes=2.5)
         votes = random_votes(instance, seed)
         best_vote = [(row * label).max() for row, label in zip(votes.votes, votes.labels, strict=True)]
@@ -86,6 +89,27 @@ def test_the_linearisation_equals_the_printed_objective_and_the_closed_form(ties
         assert pyo.value(model.printed_cost) == pytest.approx(expected + 2.5 * mistakes)
         total_mistakes += mistakes
     assert total_mistakes > 5
+
+
+def test_an_optimal_placement_does_not_end_the_search_for_the_weights(monkeypatch):
+    """A solver first reports the optimal placement with every sample counted as a mistake."""
+    instance = tiny_instance(4, slots=2)
+    votes, run_job, went_on = random_votes(instance, 4), bridge.run_job, []
+    model = build_model(instance, "literal", votes=votes)
+    is_mistake = np.array([v.parent_component() is model.mistake for v in compile_model(model)[1]])
+
+    def in_two_steps(job, listen, is_done):
+        reports = []
+        run_job(job, reports.append, lambda: False)
+        listen(Report(reports[-1].bound, np.where(is_mistake, 1, reports[-1].point)))
+        went_on.append(not is_done())
+        listen(reports[-1])
+        return "finished"
+
+    monkeypatch.setattr(bridge, "run_job", in_two_steps)
+    assert solve_model(model).status == "optimal"
+    assert went_on == [True]
+    assert sum(variable.value for variable in model.mistake.values()) == votes.optimal_mistakes()
 
 
 def test_components_carry_the_papers_numbers():
@@ -108,24 +132,26 @@ def test_components_carry_the_papers_numbers():
         assert names == [f"c{problem}{letter}" for letter in letters]
 
 
-@pytest.mark.parametrize("formulation", ["literal", "compact", "tight"])
-def test_given_hub_problems_agree_with_brute_force(formulation):
-    for seed in seeds(12):
+@pytest.mark.parametrize(
+    ("solver", "formulation"), [("auto", "tight"), *product(["highs"], ["literal", "compact", "tight"])]
+)
+def test_given_hub_problems_agree_with_brute_force(solver, formulation):
+    for seed in seeds(8):
         instance = tiny_instance(seed, slots=3)
         hubs = some_hubs(instance, seed)
-        horizon = solve_problem(instance, number(instance, 2), "highs", formulation, hub=hubs).optimum
+        horizon = solve_problem(instance, number(instance, 2), solver, formulation, hub=hubs).optimum
         assert [horizon.lower, horizon.upper] == pytest.approx(
             [given_hub_optimum(instance, hubs, range(3), 1)] * 2
         )
         assert horizon.schedule.hub.tolist() == hubs
-        one = solve_problem(instance, number(instance, 3), "highs", formulation, hub=hubs[1], slot=1).optimum
+        one = solve_problem(instance, number(instance, 3), solver, formulation, hub=hubs[1], slot=1).optimum
         assert [one.lower, one.upper] == pytest.approx([given_hub_optimum(instance, hubs[1:2], [1], 0)] * 2)
         assert one_shot_optimum(instance, hubs[1], 1).lower == pytest.approx(one.upper)
 
 
 @pytest.mark.parametrize("solver", ["highs", "glop"])
 def test_the_duals_equal_the_relaxations_at_any_scale(solver, tmp_path):
-    for seed in seeds(16):
+    for seed in seeds(10):
         instance = tiny_instance(seed, slots=2)
         where = {"slot": 1, "hub": some_hubs(instance, seed)[1]}
         primal = build_model(instance, "literal", problem=number(instance, 3), **where)

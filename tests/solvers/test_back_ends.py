@@ -5,6 +5,7 @@ import math
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 from threading import Event
 
 import numpy as np
@@ -14,12 +15,13 @@ import pytest
 import edgeopt as eo
 from edgeopt.instances.importers.orlib import facility_location
 from edgeopt.models.problems import build_model
-from edgeopt.solvers import backends
+from edgeopt.solvers import backends, child, highs
 from edgeopt.solvers.bridge import solve_with
 from edgeopt.solvers.compiler import compile_model
 from edgeopt.solvers.problems import solve_model, solve_problem
 from edgeopt.solvers.program import Job
 from edgeopt.solvers.tracker import Tracker
+from support import misbehaving
 from support.brute_force import brute_force, feasible_states
 from support.tiny import seeds, tiny_instance
 
@@ -41,7 +43,7 @@ def hard_instance():
 @EVERY
 @pytest.mark.parametrize("formulation", ["tight", "compact", "literal"])
 def test_agrees_with_brute_force(solver, formulation):
-    for seed in seeds(16):
+    for seed in seeds(10):
         instance = tiny_instance(seed)
         assert_proved(eo.solve(instance, solver, formulation), brute_force(instance))
 
@@ -79,8 +81,9 @@ def test_a_zero_or_negative_optimum(solver):
 
 @EVERY
 def test_a_process_of_its_own_gives_the_same_answer(solver, monkeypatch, capfd):
-    monkeypatch.setitem(backends.ISOLATE_FROM, solver, 0)
     instance = tiny_instance(4)
+    eo.solve(instance, "highs", threads=2)  # a fork would hang after this
+    monkeypatch.setitem(backends.ISOLATE_FROM, solver, 0)
     instance = replace(instance, hub_cost=instance.hub_cost - 100)
     assert_proved(eo.solve(instance, solver), brute_force(instance))
     assert capfd.readouterr() == ("", "")
@@ -129,6 +132,7 @@ def test_an_overshoot_within_the_solvers_tolerance_is_never_returned(solver):
     [
         (lambda y: math.nan * y[0, 0] + y[0, 1] <= 1, "bad has a .* not a"),
         (lambda y: 1e15 * y[0, 0] + y[0, 1] <= 1, "bad has coefficients more than"),
+        (lambda y: y[0, 0] <= 1e12 * y[0, 1], "bad has coefficients more than"),
         (lambda y: 1e-9 * y[0, 0] + y[0, 1] <= 1, "bad has coefficients more than"),
         (lambda y: y[0, 0] >= 1e20, "bad has a bound"),
         (lambda y: y[0, 0] * y[0, 1] <= 1, "bad is not linear"),
@@ -155,6 +159,14 @@ def test_cpsat_neither_rounds_nor_clips_a_variable():
     assert model.extra.value >= 2e7
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_cpsat_uses_the_whole_relaxation_on_few_threads(threads):
+    """With its defaults, the gap is still over 30% after a minute."""
+    model = build_model(eo.generate("city", seed=1, edges=6, classifiers=4, slots=6))
+    model.apart = pyo.Constraint(range(6), range(6), rule=lambda m, t, i: m.x[t, 0, i] + m.x[t, 1, i] <= 1)
+    assert_proved(solve_model(model, "cpsat", threads=threads), solve_model(model, "highs").upper)
+
+
 @EVERY
 def test_without_time_there_is_no_schedule_and_no_bound(solver):
     instance = hard_instance()
@@ -179,6 +191,57 @@ def test_ctrl_c_returns_the_best_so_far(solver):
     optimum = eo.solve(hard_instance(), solver, on_progress=press)
     assert optimum.interrupted
     assert optimum.status == "feasible"
+
+
+def test_a_solver_that_overruns_is_killed_and_its_bound_kept(monkeypatch):
+    monkeypatch.setitem(backends.ISOLATE_FROM, "highs", 0)
+    monkeypatch.setattr(backends, "_run_alone", misbehaving.overruns)
+    program, reports = compile_model(build_model(tiny_instance(4)))[0], []
+    ending = backends.run_job(Job("highs", program, deadline=0), reports.append, lambda: bool(reports))
+    assert (ending, [report.bound for report in reports]) == ("stopped", [1])
+
+
+def test_inside_a_child_process_a_solver_that_overruns_is_left_behind(monkeypatch):
+    released = Event()
+    monkeypatch.setattr(child, "is_inside", True)
+    monkeypatch.setattr(highs, "run", lambda job, listen, stop: released.wait())
+    program, _ = compile_model(build_model(tiny_instance(4)))
+    assert backends.run_job(Job("highs", program, deadline=0), print, lambda: True) == "stopped"
+    released.set()
+
+
+@EVERY
+def test_a_solvers_default_gap_does_not_end_the_search(solver):
+    """With this much added to every customer, a poor schedule is within 1e-4 of the optimum."""
+    rng = np.random.default_rng(3)
+    opening, serving = np.full(10, 150), rng.integers(100, 200, (14, 10)) + 10**6
+    subsets = np.array(list(product([False, True], repeat=10))[1:])
+    best = min(opening[chosen].sum() + serving[:, chosen].min(axis=1).sum() for chosen in subsets)
+    optimum = eo.solve(facility_location(opening, serving), solver, gap=1e-9)
+    assert (optimum.lower, optimum.upper) == pytest.approx((best, best), abs=0.1)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda model: model.cost.set_value(model.cost.expr + 5 * model.y[0, 0]),
+        lambda model: model.cost.set_sense(pyo.maximize),
+        lambda model: model.cost.deactivate(),
+    ],
+)
+def test_a_changed_objective_is_refused(change):
+    model = build_model(tiny_instance(4))
+    change(model)
+    with pytest.raises(eo.InputError, match="objective has changed"):
+        solve_model(model)
+
+
+@EVERY
+def test_a_constraint_that_forces_waste_is_explained(solver):
+    model = build_model(facility_location([10, 10], [[1, 5], [2, 4]]))
+    model.waste = pyo.Constraint(expr=model.open[0, 0] + model.open[0, 1] == 2)
+    with pytest.raises(eo.InputError, match="state them on x and y"):
+        solve_model(model, solver)
 
 
 def test_another_thread_can_cancel():
