@@ -21,7 +21,7 @@ _OWN = "Your own samples"
 _NEEDS = {
     "vocabulary": ("newsgroups", "fetch_newsgroups"),
     "protocol": ("newsgroups", "fetch_newsgroups"),
-    **dict.fromkeys(("source", "label", "domain", "target", "ignore", "decimal"), ("data",)),
+    **dict.fromkeys(("source", "label", "domain", "target", "ignore", "decimal", "standardise"), ("data",)),
 }
 
 
@@ -75,6 +75,10 @@ def learn(
     decimal: Annotated[
         str | None, _option(_OWN, "The decimal mark, if numbers can be read two ways.")
     ] = None,
+    standardise: Annotated[
+        bool,
+        typer.Option("--standardise", help="Rescale raw features and add a constant.", rich_help_panel=_OWN),
+    ] = False,
 ) -> None:
     """Compare online learners: mistake rates with 95% intervals over orders of a stream."""
     _check_combination(
@@ -106,7 +110,7 @@ def learn(
         elif data:
             from ..instances.importers.streams import read_domains
 
-            make = read_domains(
+            domains = read_domains(
                 data,
                 source or (),
                 label=label,
@@ -114,7 +118,8 @@ def learn(
                 target=target,
                 ignore=ignore or (),
                 decimal=decimal,
-            ).stream
+            )
+            make = (domains.standardised() if standardise else domains).stream
         else:
             from ..instances.stream_generator import generate_stream as make
 

@@ -1,13 +1,14 @@
 """Labelled source domains and a target domain, from which streams of either setting are made."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
 from .errors import InputError
-from .stream import Features, Stream, check_stream_size
+from .stream import Features, Stream, check_stream_size, checked_features
 from .stream_views import draw_views
 from .votes import Signs
 
@@ -32,6 +33,25 @@ class Domains:
         for name, source in self.sources.items():
             if len(np.unique(source.labels)) != 2:
                 raise InputError(f"source domain {name!r} needs samples of both labels to train a classifier")
+
+    def standardised(self) -> Self:
+        """Each feature with deviation 1 and, unless sparse, mean 0 over all domains, after a constant one.
+
+        PA-I needs this of raw measurements: it has no intercept, and follows the largest column.
+        """
+        from sklearn.preprocessing import StandardScaler, add_dummy_feature
+
+        scaler = StandardScaler(with_mean=not sparse.issparse(self.target.features))
+        for domain in (self.target, *self.sources.values()):
+            scaler.partial_fit(domain.features)
+
+        def rescaled(domain: Domain) -> Domain:
+            return Domain(
+                checked_features(add_dummy_feature(scaler.transform(domain.features))), domain.labels
+            )
+
+        sources = {name: rescaled(source) for name, source in self.sources.items()}
+        return replace(self, target=rescaled(self.target), sources=sources)
 
     def stream(self, setting: str = "homogeneous", share: float | None = None, seed: int = 0) -> Stream:
         """The target's samples in their order, with one linear SVM for each source as offline classifiers.

@@ -27,6 +27,13 @@ def test_the_saved_stream_is_the_one_that_was_learnt(cli, samples, tmp_path):
     assert first["interval"] == [None, None]
 
 
+def test_standardising_lets_pa_learn_a_threshold(cli, tmp_path):
+    (tmp_path / "raw.csv").write_text("pulse,label\n" + "60,calm\n110,stress\n" * 50)
+    command = ("learn", "--data", tmp_path / "raw.csv", "--learner", "pa", "--json")
+    raw, scaled = (cli(*command, *extra).json["learners"]["pa"] for extra in ((), ["--standardise"]))
+    assert scaled["mistake_rate"] < 0.05 < 0.4 < raw["mistake_rate"]
+
+
 def test_tables_and_figures(cli, samples, tmp_path):
     out = tmp_path / "out"
     assert "95% interval" in cli("learn", *samples, "--out", out).out

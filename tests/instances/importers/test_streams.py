@@ -58,6 +58,15 @@ def test_an_accent_may_be_encoded_either_way(write):
     check(read_domains(write("a.csv", text), target="zu\u0308rich"))
 
 
+def test_standardising_by_hand(write):
+    table = read_domains(
+        write("t.csv", "a,b,y\n10,7,0\n10,7,1\n"), [write("s.csv", "a,b,y\n14,7,0\n14,7,1\n")]
+    )
+    assert table.standardised().stream().features.tolist() == [[1, -1, 0]] * 2
+    thin = read_domains(write("t.svm", "0 1:10\n1 1:10\n"), [write("s.svm", "0 1:14\n1 1:14\n")])
+    assert thin.standardised().stream().features.toarray().tolist() == [[1, 5]] * 2
+
+
 def test_a_file_for_each_source(write):
     table = write("t.csv", "a,note,b,won\n1.5,x,0,1\n-1,y,0,-1\n")
     check(read_domains(table, [write("s.csv", "won,b,a\n-1,2,0\n1,0,3\n")], label="won", ignore=["note"]))
