@@ -35,6 +35,7 @@ _PUBLIC = {
     "analysis.compare.comparison": ["compare"],
     "instances.importers.timeseries": ["read_series"],
     "analysis.adaptation.study": ["run_adaptation"],
+    "analysis.sweep.driver": ["sweep"],
     "analysis.ratios": ["ratio"],
     "analysis.theory.bounds": ["theorem_bounds"],
     "analysis.theory.falsify": ["falsify"],

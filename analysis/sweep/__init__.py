@@ -1,0 +1,1 @@
+"""Grids of runs that can be stopped, resumed and spread over a cluster. See docs/sweeps.md."""
