@@ -7,15 +7,16 @@ import typer
 from . import making
 from .options import AsJson, Output, Seed, Settings
 
-_PRESETS = (
+# Spelt out, because importing the presets would slow every --help down.
+PRESET_NAMES = (
     "city, city-hetero, dear-delay, cheap-delay, noisy-prices, noisy-capacity, identical-classifiers, "
-    "dear-startup or tiny."
+    "dear-startup, tiny"
 )
 
 
 def generate(
     output: Output,
-    preset: Annotated[str, typer.Argument(help=_PRESETS)] = "city",
+    preset: Annotated[str, typer.Argument(help=f"One of: {PRESET_NAMES}.")] = "city",
     stream: making.StreamOutput = None,
     edges: Annotated[int | None, typer.Option(help="Edges: by default 25.")] = None,
     slots: Annotated[int | None, typer.Option(help="Quarter-hour slots: by default 96.")] = None,

@@ -43,8 +43,8 @@ def import_london(
 ) -> None:
     """London's busiest stations, with real prices and 20 Newsgroups, as in the paper."""
     from ..instances.importers import london
-    from ..instances.importers.folders import file_in
     from ..instances.importers.newsgroups import newsgroups_stream
+    from ..instances.importers.tables.folders import file_in
     from ..instances.scenario import Scenario
     from ..instances.storage import check_outputs
 

@@ -42,6 +42,7 @@ class Instance:
     origin: str | None = None
 
     def __post_init__(self) -> None:
+        self._check_array_sizes()
         self._convert_fields()
         self._check_shapes()
         self._check_feasible()
@@ -106,6 +107,13 @@ class Instance:
             f"{self.setting} instance: {self.n_edges} edges, {self.n_classifiers} classifiers, "
             f"{self.n_slots} slots, {self.n_samples:,} samples"
         )
+
+    def _check_array_sizes(self) -> None:
+        """Before anything is copied: a small compressed file can hold a very large array."""
+        limits = {"delay": MAX_DELAYS, "edge_names": MAX_EDGES, "slot_times": MAX_SLOTS}
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray) and value.size > (limit := limits.get(name, MAX_COSTS)):
+                raise InputError(f"{name} is {describe_shape(value.shape)}; the limit is {limit:,} entries")
 
     def _convert_fields(self) -> None:
         store = partial(object.__setattr__, self)

@@ -13,3 +13,8 @@ def folded(name: object) -> str:
 def simplified(header: object) -> str:
     """A header or key without its letter case, spaces, punctuation and bracketed unit."""
     return re.sub(r"(?<=.)[(\[][^()\[\]]*[)\]]$|[\W_]", "", folded(header))
+
+
+def is_identifier(header: str) -> bool:
+    """Whether a header is like user_id, deviceId or client IP, so that its digits measure nothing."""
+    return bool(re.search(r"(^|[\W_])(?i:id|ip)$|[a-z]I[dDP]$", header))

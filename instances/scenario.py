@@ -58,7 +58,7 @@ class Scenario:
         self,
         rng: np.random.Generator,
         distance: Floats,
-        arrivals: Ints,
+        arrivals: Ints | Floats,
         prices: Floats,
         capacity: Ints | None = None,
         **labels: Any,

@@ -21,6 +21,6 @@ def _parse_value(text: str) -> Any:
     for parse in (int, float, json.loads):
         try:
             return parse(text.lower())
-        except ValueError:
+        except (ValueError, RecursionError):
             continue
     return text

@@ -1,5 +1,6 @@
 import csv
 import io
+import zipfile
 from contextlib import suppress
 
 import numpy as np
@@ -9,8 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edgeopt import InputError
-from edgeopt.instances.importers import rows
-from edgeopt.instances.importers.tables import read_table
+from edgeopt.instances.importers.tables import read_table, rows
 
 
 @pytest.fixture(scope="module")
@@ -196,3 +196,27 @@ def test_noise_gives_values_or_an_input_error(saved, cells):
         assert np.isfinite(column(saved, *cells).numbers("x")).all()
     with suppress(InputError):
         assert column(saved, *cells).times("x").notna().all()
+
+
+def test_the_decimal_option_only_settles_doubt(saved):
+    assert list(column(saved, "53.5436", "1.234", decimal=",").numbers("x")) == [53.5436, 1.234]
+
+
+def test_a_count_among_plain_ones_has_thousands(saved):
+    assert list(column(saved, "7", "1.234").whole_numbers("x")) == [7, 1234]
+    with pytest.raises(InputError, match="two ways"):
+        column(saved, "5.000", "1.250").whole_numbers("x")
+
+
+def test_text_in_a_workbook_is_as_doubtful_as_in_a_csv_file(tmp_path):
+    pd.DataFrame({"x": ["1.234"]}).to_excel(tmp_path / "book.xlsx", index=False)
+    with pytest.raises(InputError, match="two ways"):
+        read_table(tmp_path / "book.xlsx").numbers("x")
+    assert read_table(tmp_path / "book.xlsx", decimal=",").numbers("x") == [1234]
+
+
+def test_a_workbook_that_unpacks_too_far_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "book.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("xl/worksheets/sheet1.xml", "<c/>" * 2_000_000)
+    with pytest.raises(InputError, match="unpacks to 8 MB"):
+        read_table(tmp_path / "book.xlsx")

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, check_number
-from ..generators import SAMPLES_A_DAY, SLOTS_A_DAY
-from ..scenario import Scenario, draw_prices, spread
-from ..stream import Stream
+from ...errors import InputError, check_number
+from ...generators import SAMPLES_A_DAY, SLOTS_A_DAY
+from ...scenario import Scenario, draw_prices, spread
+from ...stream import Stream
+from ..imported import Account, Imported
+from ..tables import TableSource
+from ..tables.folders import TABLE_SUFFIXES, file_in
+from ..tables.places import distances_km
 from .comed import comed_prices
-from .folders import TABLE_SUFFIXES, file_in
-from .imported import Account, Imported
-from .places import distances_km
-from .tables import TableSource
 from .tfl import SLOT_TIMES, locate, read_stations
 
 

@@ -1,6 +1,7 @@
 """Find the table in a text file or a workbook: its separator or sheet, its header, and the rows below."""
 
 import csv
+import re
 import warnings
 import zipfile
 from array import array
@@ -16,12 +17,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
-from ..names import simplified
-from ..storage import MEGABYTE, check_archive, unreadable_as
+from ...arrays import Ints
+from ...errors import InputError
+from ...names import simplified
+from ...storage import MEGABYTE, check_archive, unreadable_as
+from .spellings import LIKE_A_TIME
 
 MAX_TEXT_BYTES = 200 * MEGABYTE
 MAX_WORKBOOK_BYTES = 100 * MEGABYTE  # unpacked; TfL's workbook is 10 MB
+_MAX_PACKING = 50  # times its own size that a workbook may unpack to; real ones reach about 15
+_MAX_SHEET_ROWS = 1_048_576
 MAX_CELLS = 15_000_000
 MAX_COLUMNS = 16_384
 TEXT = pd.StringDtype("pyarrow")
@@ -36,15 +41,12 @@ def read_text(path: Path, expected: set[str]) -> tuple[pd.DataFrame, str]:
     """The cells as text, indexed by line, and the separator."""
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError(f"a table may be at most {MAX_TEXT_BYTES // MEGABYTE} MB")
-    with path.open("rb") as file:
-        for block in iter(lambda: file.read(MEGABYTE), b""):
-            if b"\0" in block:
-                raise InputError("it has NUL bytes, so it is UTF-16 or not text; save it as CSV UTF-8")
-            if len(block) == MEGABYTE and b"\n" not in block and b"\r" not in block:
-                raise InputError("it has a line longer than 1 MB")
+    tally = _tally_bytes(path)
     try:
         headers = {mark: _find_header(_text_rows(path, mark), expected) for mark in _SEPARATORS}
         separator = max(headers, key=lambda mark: headers[mark][0])
+        # Quotes may hide separators; such a file has its cells counted as it is read.
+        _check_cells(0 if tally[ord('"')] else tally[ord(separator)] + max(tally[list(b"\r\n")]))
         return _gather(_text_rows(path, separator), headers[separator][1]), separator
     except UnicodeDecodeError:
         raise InputError("its encoding is not UTF-8; save it as CSV UTF-8") from None
@@ -56,7 +58,8 @@ def read_workbook(path: Path, expected: set[str]) -> pd.DataFrame:
 
     damage = (LookupError, SyntaxError, TypeError, AttributeError, OverflowError)
     with unreadable_as(".xlsx", *damage), path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-        check_archive(zipfile.ZipFile(file), MAX_WORKBOOK_BYTES)
+        limit = min(MAX_WORKBOOK_BYTES, max(5 * MEGABYTE, _MAX_PACKING * path.stat().st_size))
+        check_archive(zipfile.ZipFile(file), limit)
         with closing(openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
             headers = {sheet.title: _find_header(_sheet_rows(sheet), expected) for sheet in book.worksheets}
             best = max(headers, key=lambda title: headers[title][0])
@@ -65,6 +68,24 @@ def read_workbook(path: Path, expected: set[str]) -> pd.DataFrame:
             if matches and len(rivals) > 1:
                 raise InputError(f"the sheets {rivals} all hold such a table; save the right one as CSV")
             return _gather(_sheet_rows(book[best]), headers[best][1], pad=True)
+
+
+def _tally_bytes(path: Path) -> Ints:
+    """How often each byte occurs, in a file that must be lines of text."""
+    tally = np.zeros(256, np.int64)
+    with path.open("rb") as file:
+        for block in iter(lambda: file.read(MEGABYTE), b""):
+            if b"\0" in block:
+                raise InputError("it has NUL bytes, so it is UTF-16 or not text; save it as CSV UTF-8")
+            if len(block) == MEGABYTE and b"\n" not in block and b"\r" not in block:
+                raise InputError("it has a line longer than 1 MB")
+            tally += np.bincount(np.frombuffer(block, np.uint8), minlength=256)
+    return tally
+
+
+def _check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InputError(f"a table may have at most {MAX_CELLS:,} cells")
 
 
 def _text_rows(path: Path, separator: str) -> Iterator[Row]:
@@ -81,7 +102,15 @@ def _text_rows(path: Path, separator: str) -> Iterator[Row]:
 def _sheet_rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # the declared size may be anything
     for line, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-        yield line, ["" if cell is None else str(cell) for cell in cells]
+        if line > _MAX_SHEET_ROWS:
+            raise InputError(f"a sheet may have at most {_MAX_SHEET_ROWS:,} rows")
+        yield line, ["" if cell is None else _cell_text(cell) for cell in cells]
+
+
+def _cell_text(cell: object) -> str:
+    """A true number never gets exactly three decimals, which would look like the text for a thousand."""
+    text = str(cell)
+    return f"{text}0" if isinstance(cell, float) and text[-4:-3] == "." and "e" not in text else text
 
 
 def _width(cells: Sequence[str]) -> int:
@@ -105,7 +134,10 @@ def _find_header(rows: Iterable[Row], expected: set[str]) -> tuple[tuple[int, in
 
     def fitness(row: Row) -> tuple[int, bool]:
         names = {simplified(cell) for cell in row[1][:MAX_COLUMNS]} if expected else set()
-        return len(names & expected), _width(row[1]) >= usual
+        matches = len(names & expected)
+        if matches == 1 and re.search(LIKE_A_TIME, " ".join(row[1])):
+            matches = 0  # a row of data, about a place called Station perhaps
+        return matches, _width(row[1]) >= usual
 
     header = max(top, key=fitness)
     fits = all(_width(cells) <= len(header[1]) for line, cells in top if line > header[0])
@@ -125,8 +157,7 @@ def _gather(rows: Iterator[Row], header_line: int, pad: bool = False) -> pd.Data
         if len(cells) != width:
             count += max(width - len(cells), 0) if pad and cells else 0
             cells = _fitted(cells, width, line, pad)
-        if count > MAX_CELLS:
-            raise InputError(f"a table may have at most {MAX_CELLS:,} cells")
+        _check_cells(count)
         if cells:
             lines.append(line)
             batch += cells

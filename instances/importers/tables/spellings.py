@@ -1,5 +1,6 @@
 """Numbers and times as people write them. Each function reads text in one convention, and never guesses."""
 
+import re
 from contextlib import suppress
 from datetime import datetime
 from itertools import product
@@ -7,9 +8,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ..arrays import Bools, Floats
+from ...arrays import Bools, Floats
 
+CLOCK = r"\d\d?:\d\d"
+LIKE_A_TIME = rf"{CLOCK}|\d[-/.]\d\d?[-/.]\d\d|^1\d{{9}}(?:\d{{3}})?$"
 BLANKS = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 DATE_ORDERS = ("day-first", "month-first")
 
@@ -24,6 +28,12 @@ _ORDERED_DATES = {
 }
 _CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%I %p")
 _ZONES = ("", "%z", " %z", " UTC", " GMT")
+
+
+def plain_numbers(text: pd.Series) -> Floats | None:
+    """The quick way, for a column of digits alone, which reads the same in every convention."""
+    cells = pa.array(text)
+    return np.array(cells.cast(pa.float64())) if pc.all(pc.ascii_is_decimal(cells)).as_py() else None
 
 
 def read_numbers(text: pd.Series, decimal: str) -> Floats:
@@ -64,10 +74,15 @@ def _parse(text: pd.Series, layout: str) -> pd.Series:
 
 
 def _first_that_fits(text: str, layouts: list[str]) -> str | None:
-    if not any(map(str.isdigit, text)):
-        return None
-    for layout in layouts:
-        with suppress(ValueError):
-            datetime.strptime(text, layout)
-            return layout
+    marks = _marks(text)
+    for layout in layouts if any(map(str.isdigit, text)) else ():
+        # Trying a layout compiles it, so first compare the punctuation; an offset may add a colon.
+        if marks in (_marks(layout), _marks(layout.replace("%z", ":"))):
+            with suppress(ValueError):
+                datetime.strptime(text, layout)
+                return layout
     return None
+
+
+def _marks(text: str) -> str:
+    return re.sub("[^/.:]", "", text)

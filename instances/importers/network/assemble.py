@@ -4,15 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, blaming, check_number, known
-from ..generators import SLOTS_A_DAY
-from ..instance import DELAY_PER_KM, check_size
-from ..scenario import Scenario, draw_prices, spread
-from .clock import USUAL_MINUTES, Clock, Slots, natural_minutes
+from ...errors import InputError, blaming, check_number, known
+from ...generators import SLOTS_A_DAY
+from ...instance import DELAY_PER_KM, check_size
+from ...scenario import Scenario, draw_prices, spread
+from ..imported import Account, Imported
+from ..tables import TableSource, listed
+from ..tables.clock import USUAL_MINUTES, Clock, Slots, natural_minutes
+from .arrivals import DUPLICATES, gather_arrivals, read_arrivals
 from .edges import read_delays, read_edges
-from .imported import Account, Imported
-from .series import DUPLICATES, Readings, gather_arrivals, gather_prices, read_arrivals, read_prices
-from .tables import TableSource, listed
+from .prices import gather_prices, read_prices
+from .readings import Readings
 
 _CAPACITY_OPTIONS = {"min_capacity", "max_capacity", "capacity_change", "noisy_capacity"}
 
@@ -26,6 +28,8 @@ def import_csv(
     slot_minutes: int | None = None,
     slots: int | None = None,
     samples: int | None = None,
+    time_column: str | None = None,
+    edge_column: str | None = None,
     count_column: str | None = None,
     events: bool = False,
     duplicates: str = "refuse",
@@ -38,7 +42,7 @@ def import_csv(
     """Each table is a file or a DataFrame. docs/data.md gives the layouts and every rule.
 
     `slots` is the horizon for arrivals without times. `samples` scales the arrivals to that total.
-    `options` are the fields of `Scenario`.
+    The three `_column` options name headers of the arrivals. `options` are the fields of `Scenario`.
     """
     check_number("seed", seed, whole=True)
     duplicates = known(duplicates, DUPLICATES, "rule for duplicates")
@@ -55,15 +59,14 @@ def import_csv(
     if network.capacity is not None and (unused := _CAPACITY_OPTIONS & set(map(str.lower, options))):
         raise network.table.error(f"it gives the capacities, so {min(unused)} would have no effect")
 
-    demand = read_arrivals(arrivals, network, clock, count_column, events, decimal)
+    demand = read_arrivals(arrivals, network, clock, time_column, edge_column, count_column, events, decimal)
     tariff = None if prices is None else read_prices(prices, network, clock, decimal)
     horizon = _horizon(demand, tariff, slot_minutes, slots, scenario.n_placed, len(network))
     labels = horizon.labels()
     span = f" of {horizon.minutes} minutes, starting {labels[0]} to {labels[-1]}" if labels else ""
     account.say(f"slots: {horizon.count:,}{span}")
 
-    recurring = "; the same in every slot" if demand.times is None else ""
-    account.say(f"arrivals: {len(demand.table):,} rows, {demand.layout}{recurring}")
+    account.say(f"arrivals: {demand}")
     counts = gather_arrivals(demand, horizon, len(network), duplicates, account)
     account.count("arrivals", counts.sum(), "in all" if samples is None else f"in all, scaled to {samples}")
     account.count("idle_edges", (~counts.any(axis=0)).sum(), "edges with no arrivals")
@@ -72,7 +75,7 @@ def import_csv(
         account.say("prices: synthetic, because no table was given")
         slot_prices = draw_prices(price_rng, horizon.count, len(network))
     else:
-        account.say(f"prices: {len(tariff.table):,} rows, {tariff.layout}")
+        account.say(f"prices: {tariff}")
         slot_prices = gather_prices(tariff, horizon, network, account)
         account.say(f"  from {slot_prices.min():g} to {slot_prices.max():g}")
 

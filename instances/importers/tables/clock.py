@@ -7,20 +7,58 @@ from zoneinfo import ZoneInfo, available_timezones
 import numpy as np
 import pandas as pd
 
-from ..arrays import Bools, Ints
-from ..errors import InputError
-from .tables import Table
+from ...arrays import Bools, Ints
+from ...errors import InputError
+from ...names import is_identifier
+from .spellings import CLOCK, LIKE_A_TIME
+from .table import Table, listed
 
-SLOT = ("slot", "time slot", "step", "period", "t")
-_MOMENT = ("millisUTC", "timestamp", "datetime", "time", "start time", "start", "ts", "ts utc", "time utc")
+_MOMENT = ("timestamp", "millisUTC", "datetime", "time", "start time", "start", "ts", "ts utc", "time utc")
+_SLOT = ("slot", "time slot", "step", "period", "t")
 _DATE = ("date", "day")
-TIME = (*_MOMENT, "hour", *_DATE, *SLOT)
+TIME = (*_MOMENT, "hour", *_SLOT, *_DATE)  # the first that a table has is used
 USUAL_MINUTES = 15
+DAY_MINUTES = 1440
 _MINUTE = pd.Timedelta(minutes=1)
+_NO_DATE = pd.Timestamp(1900, 1, 1)  # where a time of day falls
 
 
 def time_columns(table: Table) -> list[str]:
-    return [header for name in TIME if (header := table.find(name))]
+    return list(dict.fromkeys(header for name in TIME if (header := table.find(name))))
+
+
+def with_times(table: Table, header: str | None = None) -> Table:
+    """Find times under an unusual header. Were they ignored, all rows would fall together."""
+    known = time_columns(table)
+    if header or (known and known[0] != table.find(*_DATE)):
+        return table.calling(header, TIME[0])
+    top = table.rows(np.arange(min(len(table), 20)))
+    likely = [
+        other
+        for other in table.columns
+        if other not in known
+        and top.strings(other).str.contains(CLOCK if known else LIKE_A_TIME).mean() > 0.5
+        and not is_identifier(other)
+    ]
+    if not likely:
+        return table
+    if known or len(likely) > 1 or table.is_numeric(likely[0]):
+        raise table.error(
+            f"does {listed(likely)} hold the times? Head the right column 'time' "
+            "(or, for arrivals, give --time-column), or remove it"
+        )
+    return table.calling(likely[0], TIME[0])
+
+
+def is_time_of_day(moment: object) -> bool:
+    return isinstance(moment, pd.Timestamp) and moment.date() == _NO_DATE.date()
+
+
+def on_each_day(times: pd.Index, start: pd.Timestamp, days: int) -> pd.DatetimeIndex:
+    """Times of day on that many days from the eve of `start`, by its clock."""
+    eves = pd.date_range(start.tz_localize(None).normalize() - pd.Timedelta(days=1), periods=days)
+    wall = pd.DatetimeIndex(np.add.outer(eves.to_numpy(), (times - _NO_DATE).to_numpy()).ravel())
+    return wall.tz_localize(start.tz, ambiguous=np.ones(len(wall), bool), nonexistent="shift_forward")
 
 
 @dataclass(frozen=True)
@@ -36,12 +74,10 @@ class Clock:
         `series` says which rows belong together, each time once. Without it, the rows are events.
         """
         header = table.column(*TIME)
-        if header == table.find(*SLOT) and table.is_numeric(header):
-            slots = table.numbers(header)
-            table.refuse((slots < 0) | (slots % 1 != 0), header, "must be a whole number, at least 0")
-            return pd.Index(slots.astype(np.int64))
+        if header == table.find(*_SLOT) and table.is_numeric(header):
+            return _slot_numbers(table, header)
         times = self._times(table, header)
-        if self.timezone is None:
+        if self.timezone is None or is_time_of_day(times[0]):
             return times
         zone = _zone(self.timezone)
         if times.tz is not None:
@@ -63,10 +99,13 @@ class Clock:
     def _times(self, table: Table, header: str) -> pd.DatetimeIndex:
         """A column of times of day takes its dates from another column, if there is one."""
         date = table.find(*_DATE)
-        if date not in (None, header) and table.strings(header).str.match(r"\d\d?:\d\d").any():
+        if date not in (None, header) and table.strings(header).str.match(CLOCK).any():
             days = table.strings(str(date)).str.replace(r"[ T]00:00:00$", "", regex=True)
             table = replace(table, cells=table.cells.assign(**{header: days + " " + table.strings(header)}))
-        return table.times(header, date_order=self.date_order)
+        times = table.times(header, date_order=self.date_order)
+        undated = times.year == _NO_DATE.year
+        table.refuse(undated & ~undated.all(), header, "has no date, while others have")
+        return times
 
 
 @dataclass(frozen=True)
@@ -95,16 +134,30 @@ class Slots:
         if not isinstance(self.start, pd.Timestamp):
             return None
         starts = pd.date_range(self.start, periods=self.count, freq=self.minutes * _MINUTE)
-        return [start.isoformat(" ", "minutes").removeprefix("1900-01-01 ") for start in starts]
+        return [start.isoformat(" ", "minutes").removeprefix(f"{_NO_DATE.date()} ") for start in starts]
+
+
+def interval(times: pd.Index | None) -> int:
+    """The longest number of minutes that divides all the gaps between the times; 0 if there is none."""
+    if not isinstance(times, pd.DatetimeIndex):
+        return 0
+    return int(np.gcd.reduce(np.round(np.asarray((times.unique() - times[0]) / _MINUTE)).astype(np.int64)))
 
 
 def natural_minutes(times: pd.Index) -> int:
-    """The shortest slot of at least a quarter hour that holds a whole number of the counts' own intervals."""
-    if not isinstance(times, pd.DatetimeIndex):
+    """The shortest slot, from a quarter hour up, that holds a whole number of the counts' own intervals."""
+    step = interval(times)
+    if not 0 < step <= 7 * DAY_MINUTES:  # a longer one is a mistyped date, which the size limit then names
         return USUAL_MINUTES
-    minutes = np.round(np.asarray((times.unique() - times[0]) / _MINUTE)).astype(np.int64)
-    step = int(np.gcd.reduce(minutes)) or USUAL_MINUTES
     return -(-USUAL_MINUTES // step) * step
+
+
+def _slot_numbers(table: Table, header: str) -> pd.Index:
+    slots = pd.Index(table.whole_numbers(header).astype(np.int64))
+    if date := table.find(*_DATE):
+        on_another_day = slots.duplicated() & ~table.cells[[header, date]].duplicated()
+        table.refuse(on_another_day, header, "comes on two days; number the slots through, or give times")
+    return slots
 
 
 def _zone(name: str) -> ZoneInfo:

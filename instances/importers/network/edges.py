@@ -6,26 +6,17 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
-from ..instance import MAX_EDGES, MAX_LABEL
-from ..names import folded, simplified
-from .imported import Account
-from .places import LATITUDE, LONGITUDE, distances_km, has_coordinates, read_coordinates
-from .tables import Table, TableSource, listed, read_table
+from ...arrays import Floats, Ints
+from ...instance import MAX_EDGES, MAX_LABEL
+from ...names import folded, simplified
+from ..imported import Account
+from ..tables import Table, TableSource, listed, read_table
+from ..tables.places import LATITUDE, LONGITUDE, distances_km, has_coordinates, read_coordinates
 
-EDGE = (
-    "edge",
-    "edge name",
-    "edge id",
-    "site",
-    "site name",
-    "site id",
-    "station",
-    "station id",
-    "node",
-    "server",
-)
+_KINDS = ("edge", "site", "station", "node", "server")
+EDGE = tuple(kind + ending for kind in _KINDS for ending in ("", " name", " id"))
 _NAME = ("name", *EDGE, "id")
+ROW_NUMBERS = ("unnamed0", "unnamed1", "index")
 _CAPACITY = ("capacity", "cap", "max capacity", "vms")
 _FROM, _TO = ("from", "source", "src", "origin"), ("to", "target", "dst", "destination")
 _DELAY = ("delay", "latency", "distance", "rtt", "delay ms", "latency ms")
@@ -42,19 +33,21 @@ class Edges:
     def __len__(self) -> int:
         return len(self.names)
 
-    @property
-    def spellings(self) -> list[str]:
-        return [name for key in self.keys for name in key]
-
     def find(self, labels: list[str]) -> Ints:
         """The edge of each label, or -1."""
         wanted = [folded(label) for label in labels]
         return max((key.get_indexer(wanted) for key in self.keys), key=lambda found: (found >= 0).sum())
 
     def label_column(self, table: Table, *names: str) -> str | None:
-        """The column that names each row's edge. One headed by an edge called Station is not it."""
-        headers = [header for name in names if (header := table.find(name))]
-        return next((header for header in headers if self.find([header])[0] < 0), None)
+        """The column that names each row's edge. The figures of an edge called Station are not it."""
+        for header in filter(None, map(table.find, names)):
+            if self.find([header])[0] < 0 or not table.is_numeric(header):
+                return header
+        return None
+
+    def among(self, table: Table) -> list[str]:
+        """The headers that name an edge."""
+        return [table.columns[at] for at in np.flatnonzero(self.find(table.columns) >= 0)]
 
     def in_column(self, table: Table, header: str) -> Ints:
         """The edge that each row names."""
@@ -65,15 +58,15 @@ class Edges:
         return found[codes]
 
     def in_headers(self, table: Table, skip: list[str]) -> dict[str, int]:
-        """The edge that each column names, besides `skip`, a column of totals and one that numbers rows."""
+        """The edge that each column names, besides `skip`, text, totals and row numbers."""
         headers = [header for header in table.columns if header not in skip]
-        columns = {}
+        columns: dict[str, int] = {}
         for header, edge in zip(headers, self.find(headers).tolist(), strict=True):
             if edge >= 0 and edge in columns.values():
                 raise table.error(f"it has two columns for the edge {self.names[edge]!r}; keep one")
             if edge >= 0:
                 columns[header] = edge
-            elif simplified(header) not in ("total", "unnamed0", "unnamed1"):
+            elif simplified(header) not in ("total", *ROW_NUMBERS) and table.is_numeric(header):
                 raise table.error(f"the column {header!r} {self._unknown(header)}")
         if not columns:
             raise table.error(f"it has no column for any of the edges {listed(self.names)}")
@@ -87,6 +80,7 @@ class Edges:
 
 def read_edges(source: TableSource, decimal: str | None = None) -> Edges:
     table = read_table(source, [*_NAME, *LATITUDE, *LONGITUDE, *_CAPACITY], name="edges", decimal=decimal)
+    table = table.without_total()
     if len(table) > MAX_EDGES:
         raise table.error(f"it has {len(table):,} edges, past the limit of {MAX_EDGES:,}")
     headers = [header for name in _NAME if (header := table.find(name))] or [
@@ -107,28 +101,21 @@ def read_edges(source: TableSource, decimal: str | None = None) -> Edges:
     )
 
 
-def whole_numbers(table: Table, header: str, empty: float | None = None) -> Floats:
-    values = table.numbers(header, empty=empty)
-    table.refuse((values < 0) | (values % 1 > 0), header, "must be a whole number, at least 0")
-    return values
-
-
 def read_delays(
     edges: Edges, source: TableSource | None, account: Account, decimal: str | None = None
 ) -> tuple[Floats, bool]:
     """Edges x edges, and whether it is in kilometres. Given delays come before coordinates."""
     if source is not None:
-        table = read_table(source, [*edges.spellings, *_FROM, *_TO, *_DELAY], name="delays", decimal=decimal)
+        table = read_table(source, [*_NAME, *_FROM, *_TO, *_DELAY], name="delays", decimal=decimal)
         delay = (
             _from_pairs(edges, table)
-            if table.find(*_FROM) and table.find(*_TO)
+            if edges.label_column(table, *_FROM) and edges.label_column(table, *_TO)
             else _from_matrix(edges, table)
         )
     else:
         table = edges.table
-        found = edges.find(table.columns)
-        if len(set(found) - {-1}) == len(edges):
-            others = [header for header, edge in zip(table.columns, found, strict=True) if edge < 0]
+        if len(named := edges.among(table)) >= len(edges):
+            others = list(set(table.columns) - set(named))
             delay = _matrix(edges, table, np.arange(len(edges)), others)
         elif edges.coordinates is not None:
             return distances_km(edges.coordinates), True
@@ -150,7 +137,7 @@ def read_delays(
 
 def _read_capacity(table: Table) -> Ints | None:
     if header := table.find(*_CAPACITY):
-        return whole_numbers(table, header).astype(np.int64)
+        return table.whole_numbers(header).astype(np.int64)
     for header in table.columns:
         if "capac" in simplified(header) or get_close_matches(simplified(header), ["capacity"], cutoff=0.75):
             raise table.error(
@@ -176,12 +163,10 @@ def _from_pairs(edges: Edges, table: Table) -> Floats:
 
 def _from_matrix(edges: Edges, table: Table) -> Floats:
     """The rows are named in the first column that is not itself an edge."""
-    labels = [
-        header for header, edge in zip(table.columns, edges.find(table.columns), strict=True) if edge < 0
-    ]
+    labels = table.without(edges.among(table)).columns
     if not labels:
         raise table.error("its first column must name the edge that each row starts from")
-    header = table.find(*_NAME, *_FROM) or labels[0]
+    header = edges.label_column(table, *_NAME, *_FROM) or labels[0]
     starts = edges.in_column(table, header)
     table.refuse(pd.Index(starts).duplicated(), header, "is given twice; keep one row")
     return _matrix(edges, table, starts, [header])

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
-from ..errors import check_number, known
-from ..generators import SLOTS_A_DAY
-from ..names import folded
-from .imported import Account
-from .places import LATITUDE, LONGITUDE, read_coordinates
-from .tables import Table, TableSource, listed, read_table
+from ...arrays import Floats
+from ...errors import check_number, known
+from ...generators import SLOTS_A_DAY
+from ...names import folded, simplified
+from ..imported import Account
+from ..tables import Table, TableSource, listed, read_table
+from ..tables.places import LATITUDE, LONGITUDE, read_coordinates
+from ..tables.spellings import read_numbers
 
 FIRST_HOUR = 5
 SLOT_TIMES = tuple(f"{(FIRST_HOUR + slot // 4) % 24:02}:{slot % 4 * 15:02}" for slot in range(SLOTS_A_DAY))
@@ -54,10 +55,9 @@ def read_stations(
 ) -> Stations:
     """By default, all Underground stations' weekday entries. A file with a single choice needs none."""
     expect = [*_CODE, *_DAY, *_DIRECTION, "mode", "station", _QUARTERS[0][0]]
-    table = read_table(source, expect, name="counts", decimal=decimal)
+    table = read_table(source, expect, name="counts", decimal=decimal).without_total()
     code, station = table.column(*_CODE), table.column("station", "station name", "name")
     quarters = [table.column(*spellings) for spellings in _QUARTERS]
-    table = table.rows(~table.blank(code) | (table.strings(station).str.lower() != "total"))
     table = _select(table, ("mode",), mode, ("lu",))
     table = _select(table, _DAY, day, _DAY_CODES["weekday"], _DAY_CODES)
     ways = _DIRECTIONS[known(direction, _DIRECTIONS, "direction")] if direction else (None,)
@@ -108,12 +108,13 @@ def _select(
         return table
     header = table.column(*names)
     table.refuse(table.blank(header), header, "is empty; fill it in or remove the row")
-    values = table.strings(header).str.lower()
+    values = table.strings(header)
+    values = values.map({value: simplified(value) for value in values.unique()})
     present = list(values.unique())
     if choice is None:
         wanted = present if len(present) == 1 else list(usual)
     else:
-        wanted = [folded(choice), *(aliases or {}).get(folded(choice), ())]
+        wanted = [simplified(choice), *(aliases or {}).get(simplified(choice), ())]
     for value in wanted:
         if value in present:
             return table.rows(values == value)
@@ -123,14 +124,14 @@ def _select(
 
 
 def _codes(table: Table, header: str) -> list[str]:
-    return [folded(code) for code in table.text(header)]
+    """500, 0500 and 500.00 are one code."""
+    text = table.strings(header)
+    numbers = read_numbers(text.str.replace(",", "."), ".")
+    return [folded(code if np.isnan(number) else number) for code, number in zip(text, numbers, strict=True)]
 
 
 def _counts(table: Table, code: str, quarters: list[str]) -> pd.DataFrame:
     codes = pd.Index(_codes(table, code))
     table.refuse(table.blank(code), code, "is empty; every station needs its location code")
     table.refuse(codes.duplicated(), code, "is given twice for this day and direction; keep one row")
-    counts = {header: table.numbers(header, empty=np.nan) for header in quarters}
-    for header, values in counts.items():
-        table.refuse(values < 0, header, "must be at least 0")
-    return pd.DataFrame(counts, index=codes)
+    return pd.DataFrame({at: table.numbers(at, empty=np.nan, counts=True) for at in quarters}, index=codes)

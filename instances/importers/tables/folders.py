@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..errors import InputError, blaming
+from ...errors import InputError, blaming
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 

@@ -1,7 +1,7 @@
 """The one reader of tables as people save them. docs/data.md lists what it accepts."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -10,15 +10,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ..arrays import LARGEST_NUMBER, Bools, Floats
-from ..errors import InputError, blaming, known
-from ..names import simplified
+from ...arrays import LARGEST_NUMBER, Bools, Floats
+from ...errors import InputError, blaming, known
+from ...names import simplified
 from .rows import TEXT, read_text, read_workbook
-from .spellings import BLANKS, DATE_ORDERS, has_offset, read_numbers, read_times
+from .spellings import BLANKS, DATE_ORDERS, has_offset, plain_numbers, read_numbers, read_times
 
 TableSource: TypeAlias = str | Path | pd.DataFrame
 
 _EPOCH_SECONDS = (1e8, 1e10)  # 1973 to 2286, so that the size of a number gives its unit
+_TOTALS = ("total", "totals", "grandtotal", "sum")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,9 +28,10 @@ class Table:
 
     source: str
     cells: pd.DataFrame  # indexed by line; text, or a DataFrame's own numbers and times
-    decimal: str | None = None  # the decimal mark, if the user gave it
+    decimal: str | None = None  # the user's word on numbers that can be read two ways
     usual_decimal: str | None = None  # what the kind of file suggests, where no cell shows it
     row_word: str = "line"
+    aliases: Mapping[str, str] = field(default_factory=dict)  # a name, and the header that answers to it
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -45,6 +47,8 @@ class Table:
     def find(self, *names: str) -> str | None:
         """The header of the first of `names` that the table has."""
         for name in names:
+            if name in self.aliases:
+                return self.aliases[name]
             matches = self._headers.get(simplified(name), [])
             matches = [header for header in matches if header == name] or matches
             if len(matches) > 1:
@@ -57,13 +61,26 @@ class Table:
         """Like `find`, but the column must be there."""
         header = self.find(*names)
         if header is None:
-            wanted = " or ".join(map(repr, names))
+            wanted = " or ".join(map(repr, names[:3]))
             raise self.error(f"it needs a column called {wanted}, but has {listed(self.columns)}")
         return header
 
     def rows(self, keep: ArrayLike) -> Self:
         """The rows that a mask or a list of positions selects, with their line numbers."""
         return replace(self, cells=self.cells.iloc[np.asarray(keep)])
+
+    def without(self, headers: Iterable[str]) -> Self:
+        return replace(self, cells=self.cells.drop(columns=list(headers)))
+
+    def without_total(self) -> Self:
+        """Without the last row, if it is the sum that a spreadsheet puts there."""
+        label = next((cell for cell in self.cells.iloc[-1] if isinstance(cell, str) and cell), "")
+        is_total = len(self) > 1 and simplified(label) in _TOTALS
+        return replace(self, cells=self.cells.iloc[:-1]) if is_total else self
+
+    def calling(self, header: str | None, name: str) -> Self:
+        """The table in which the column `header`, if one is given, also answers to `name`."""
+        return replace(self, aliases={**self.aliases, name: self.column(header)}) if header else self
 
     def text(self, name: str) -> NDArray[np.object_]:
         """A column as strings without surrounding spaces; an empty cell is ''."""
@@ -77,18 +94,29 @@ class Table:
         """Where a column is empty, or says NA, null or the like."""
         return self.strings(name).str.lower().isin(BLANKS).to_numpy(bool)
 
-    def numbers(self, name: str, *, empty: float | None = None, largest: float = LARGEST_NUMBER) -> Floats:
-        """A column as finite numbers. A blank cell becomes `empty`, or is an error without it."""
+    def numbers(
+        self, name: str, *, empty: float | None = None, largest: float = LARGEST_NUMBER, counts: bool = False
+    ) -> Floats:
+        """A column as finite numbers. A blank cell becomes `empty`, or is an error without it.
+
+        `counts` are at least 0, and among plain ones 1,234 is a thousand unless the file shows otherwise.
+        """
         cells = self.cells[self.column(name)]
         if pd.api.types.is_any_real_numeric_dtype(cells):
             values = cells.to_numpy(float, na_value=np.nan, copy=True)
         else:
-            values = self._read_numbers(name)
+            values = self._read_numbers(name, counts)
+        self.refuse(counts & (values < 0), name, "must be at least 0")
         self.refuse(np.abs(values) > largest, name, f"is too large; the limit is {largest:g}")
         if empty is None:
             self.refuse(np.isnan(values), name, "is empty; fill it in or remove the row")
         else:
             values[np.isnan(values)] = empty
+        return values
+
+    def whole_numbers(self, name: str, *, empty: float | None = None) -> Floats:
+        values = self.numbers(name, empty=empty, counts=True)
+        self.refuse(values % 1 > 0, name, "must be a whole number")
         return values
 
     def times(self, name: str, *, date_order: str | None = None) -> pd.DatetimeIndex:
@@ -144,10 +172,13 @@ class Table:
             headers.setdefault(simplified(header), []).append(header)
         return headers
 
-    def _read_numbers(self, name: str) -> Floats:
+    def _read_numbers(self, name: str, counts: bool) -> Floats:
         text = self.strings(name)
-        point = read_numbers(text, self.decimal or ".")
-        comma = read_numbers(text, ",") if not self.decimal and text.str.contains("[.,]").any() else point
+        if (plain := plain_numbers(text)) is not None:
+            return plain
+        marked = text.str.contains("[.,]").to_numpy(bool)
+        point = read_numbers(text, ".")
+        comma = read_numbers(text, ",") if marked.any() else point
         values = min(point, comma, key=lambda reading: np.isnan(reading).sum())
         if np.isnan(values).any():
             self.refuse(np.isnan(values) & ~self.blank(name), name, "is not a number; write it like 1234.5")
@@ -155,11 +186,13 @@ class Table:
         if not differ.any() or np.isnan(point).sum() != np.isnan(comma).sum():
             return values
         # Such as 1.234 or 1,234, with nothing else in the column to tell a thousand from one.
-        marks = self._decimal_marks
+        marks = {self.decimal} if self.decimal else self._decimal_marks
+        if not marks and counts and (~marked & (values > 0)).any():
+            marks = {mark for mark, read in ((".", point), (",", comma)) if not (read % 1 > 0).any()}
         if not marks and self.usual_decimal and not text.str.contains(",").any():
             marks = {self.usual_decimal}
         if len(marks) != 1:
-            fix = "give the decimal mark, or write it without a thousands separator or with a fourth decimal"
+            fix = "give the decimal mark (--decimal), or write it without a thousands separator"
             self.refuse(differ, name, f"can be read two ways; {fix}")
         return point if marks == {"."} else comma
 
@@ -175,7 +208,9 @@ class Table:
         values, (low, high) = self.numbers(name), _EPOCH_SECONDS
         per_second = 1000 if np.median(values) > high else 1
         outside = (values < low * per_second) | (values > high * per_second)
-        fix = "write it like 2024-03-31 08:15, or as seconds or milliseconds since 1970"
+        fix = (
+            "write it like 2024-03-31 08:15, as seconds or milliseconds since 1970, or head the column 'slot'"
+        )
         self.refuse(outside, name, f"is not a time; {fix}")
         microseconds = np.round(values * (1e6 / per_second)).astype("datetime64[us]")
         return pd.DatetimeIndex(microseconds, tz="UTC")
@@ -198,7 +233,7 @@ def read_table(
     path, expected = Path(source), set(map(simplified, expect))
     with blaming(path):
         if path.suffix.lower() in (".xlsx", ".xlsm"):
-            table = Table(str(path), read_workbook(path, expected), None, ".", "row")
+            table = Table(str(path), read_workbook(path, expected), decimal, None, "row")
         else:
             cells, separator = read_text(path, expected)
             table = Table(str(path), cells, decimal, "." if separator == "," else None)
