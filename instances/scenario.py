@@ -58,7 +58,7 @@ class Scenario:
         self,
         rng: np.random.Generator,
         distance: Floats,
-        arrivals: Ints | Floats,
+        arrivals: Ints,
         prices: Floats,
         capacity: Ints | None = None,
         **labels: Any,

@@ -7,7 +7,7 @@ import numpy as np
 from ...errors import InputError, blaming, check_number, known
 from ...generators import SLOTS_A_DAY
 from ...instance import DELAY_PER_KM, check_size
-from ...scenario import Scenario, draw_prices, spread
+from ...scenario import MAX_SAMPLES, Scenario, draw_prices, spread
 from ..imported import Account, Imported
 from ..tables import TableSource, listed
 from ..tables.clock import USUAL_MINUTES, Clock, Slots, natural_minutes
@@ -68,6 +68,8 @@ def import_csv(
 
     account.say(f"arrivals: {demand}")
     counts = gather_arrivals(demand, horizon, len(network), duplicates, account)
+    if counts.sum() > MAX_SAMPLES and samples is None:
+        raise demand.table.error(f"its counts add up to over {MAX_SAMPLES:g}; scale them down (--samples)")
     account.count("arrivals", counts.sum(), "in all" if samples is None else f"in all, scaled to {samples}")
     account.count("idle_edges", (~counts.any(axis=0)).sum(), "edges with no arrivals")
 
@@ -92,7 +94,7 @@ def import_csv(
     instance = scenario.build(
         rng,
         delay,
-        counts if samples is None else spread(samples, counts),
+        counts.astype(np.int64) if samples is None else spread(samples, counts),
         slot_prices,
         capacity,
         edge_names=network.names,

@@ -1,7 +1,6 @@
 """Find the table in a text file or a workbook: its separator or sheet, its header, and the rows below."""
 
 import csv
-import re
 import warnings
 import zipfile
 from array import array
@@ -21,7 +20,6 @@ from ...arrays import Ints
 from ...errors import InputError
 from ...names import simplified
 from ...storage import MEGABYTE, check_archive, unreadable_as
-from .spellings import LIKE_A_TIME
 
 MAX_TEXT_BYTES = 200 * MEGABYTE
 MAX_WORKBOOK_BYTES = 100 * MEGABYTE  # unpacked; TfL's workbook is 10 MB
@@ -135,8 +133,8 @@ def _find_header(rows: Iterable[Row], expected: set[str]) -> tuple[tuple[int, in
     def fitness(row: Row) -> tuple[int, bool]:
         names = {simplified(cell) for cell in row[1][:MAX_COLUMNS]} if expected else set()
         matches = len(names & expected)
-        if matches == 1 and re.search(LIKE_A_TIME, " ".join(row[1])):
-            matches = 0  # a row of data, about a place called Station perhaps
+        if matches == 1 and any(name[:1].isdigit() for name in names):
+            matches = 0  # it may be a row of data, about a place called Station
         return matches, _width(row[1]) >= usual
 
     header = max(top, key=fitness)
