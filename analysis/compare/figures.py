@@ -68,16 +68,15 @@ def gaps_figure(comparison: SolverComparison) -> "Figure":
 
 
 def save_comparison(comparison: SolverComparison, folder: str | Path) -> None:
-    """Write runs.csv, ranking.csv and history.csv, and the figures profile and gaps as PNG and PDF."""
+    """Write runs.csv, ranking.csv, history.csv, profile.png and gaps.png."""
     import pandas as pd
 
     folder = Path(folder)
     save_csv(comparison.to_frame(), folder / "runs.csv")
     save_csv(pd.DataFrame(comparison.ranking), folder / "ranking.csv")
     save_csv(comparison.history_frame(), folder / "history.csv")
-    for name, figure in {"profile": profile_figure(comparison), "gaps": gaps_figure(comparison)}.items():
-        for suffix in ("png", "pdf"):
-            save_figure(figure, folder / f"{name}.{suffix}")
+    save_figure(profile_figure(comparison), folder / "profile.png")
+    save_figure(gaps_figure(comparison), folder / "gaps.png")
 
 
 def _style(method: Method) -> dict[str, Any]:

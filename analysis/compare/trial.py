@@ -11,8 +11,11 @@ from queue import Empty
 from threading import Thread
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ...instances.errors import InputError
 from ...instances.generators import generate
+from ...instances.importers.orlib import facility_location
 from ...instances.instance import Instance
 from ...solvers.child import in_child
 from ...solvers.optimum import Optimum, Progress, relative_gap
@@ -145,7 +148,8 @@ def _warm_up(setting: str, method: Method, threads: int) -> None:
     """Solve a small instance, so that no method's clock counts its imports or its kernels."""
     small = generate("city", edges=4, classifiers=1, slots=2, samples=4, setting=setting)
     solve(small, *method, time_limit=WARM_UP_LIMIT, threads=threads)
-    if method.solver == "auto":  # its last step may not have been needed
+    if method.solver == "auto":  # it may have needed neither to branch nor to call HiGHS
+        solve(facility_location([1.5] * 3, 9 * np.eye(3)), threads=threads)  # the LP gives 2.25, not 3
         solve(small, "highs", threads=threads)
 
 

@@ -1,5 +1,7 @@
 import json
 import math
+import subprocess
+import sys
 from contextlib import nullcontext
 from queue import SimpleQueue
 
@@ -46,7 +48,28 @@ def test_the_command_runs_each_method_and_saves_all(cli, tmp_path):
         assert run["build_seconds"] + run["solve_seconds"] == pytest.approx(run["seconds"])
         assert 20 < run["peak_memory_mb"] < 1000
     assert set(pd.read_csv(out / "runs.csv")["instance"]) == {"'=a$1$"}
-    assert {"ranking.csv", "history.csv", "profile.pdf", "gaps.png"} <= {path.name for path in out.iterdir()}
+    assert {"ranking.csv", "history.csv", "profile.png", "gaps.png"} <= {path.name for path in out.iterdir()}
+
+
+def test_auto_loads_nothing_once_its_clock_runs():
+    script = """
+import sys
+import edgeopt as eo
+from edgeopt.analysis.compare.trial import Method, _warm_up
+
+def loaded():
+    ours = [vars(module) for name, module in sys.modules.items() if name.startswith("edgeopt.")]
+    kernels = [it for names in ours for it in names.values() if type(it).__name__ == "CPUDispatcher"]
+    return {*sys.modules, *((it.__name__, types) for it in kernels for types in it.signatures)}
+
+instance = eo.generate("noisy-capacity", edges=12, classifiers=5, slots=12, setting="heterogeneous")
+_warm_up(instance.setting, Method("auto", "tight"), threads=2)
+before = loaded()
+eo.solve(instance, work_limit=0.5)
+assert any(isinstance(item, tuple) for item in before)
+assert loaded() == before, loaded() - before
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_the_ranking_by_hand():
