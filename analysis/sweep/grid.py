@@ -30,6 +30,7 @@ class Case(NamedTuple):
     instance: InstanceRecipe
     stream: StreamRecipe
     mistake_weight: float
+    parameters: dict[str, Any]
 
 
 class Cell(NamedTuple):
@@ -82,7 +83,7 @@ class Grid:
 def build_grid(config: Config, folder: Path, scratch: Path) -> Grid:
     """Paths start from `folder`. Instances and streams given as objects become files in `scratch`."""
     with blaming("instances"):
-        entries = [each for entry in config.instances for each in _expanded(entry, folder)]
+        entries = [each for item in enumerate(config.instances, 1) for each in _expanded(*item, folder)]
     rows = len(config.seeds)
     for group in (entries, config.policies, config.learners):
         rows *= sum(entry.size for entry in group) or 1
@@ -115,9 +116,11 @@ def _methods(kind: str, entry: Entry, folder: Path) -> Iterator[Method]:
         yield method
 
 
-def _expanded(entry: Entry, folder: Path) -> list[Entry]:
-    """One entry for each file that a pattern such as days/*.npz matches."""
+def _expanded(place: int, entry: Entry, folder: Path) -> list[Entry]:
+    """One entry for each file that a pattern such as days/*.npz matches. An object is named by its place."""
     name = entry.choice
+    if isinstance(name, Instance):
+        return [entry._replace(label=entry.label or f"instance {place}")]
     if not isinstance(name, str) or not glob.has_magic(name) or (folder / name).exists():
         return [entry]
     matches = sorted(glob.glob(str(Path(name).expanduser()), root_dir=folder, recursive=True))  # noqa: PTH207
@@ -148,7 +151,7 @@ def _cases(entry: Entry, folder: Path, scratch: Path, seed: int) -> Iterator[Cas
     def opened(path: Path, reader: Callable[[Path], Any]) -> tuple[Any, File]:
         return reader(path), File.at(path)
 
-    name = "instance" if isinstance(entry.choice, Instance) else str(entry.choice)
+    name = str(entry.choice)
     is_preset = isinstance(entry.choice, str) and not Path(name).suffix
     path = None if is_preset else path_of(entry.choice)
     for point in entry.points():
@@ -174,7 +177,8 @@ def _cases(entry: Entry, folder: Path, scratch: Path, seed: int) -> Iterator[Cas
                 samples, file = opened(path_of(stream_name), load_stream)
                 samples.check_matches(instance)
             stream = StreamRecipe(file)
-        yield Case(label, entry.pattern or family, recipe, stream, instance.mistake_weight)
+        parameters = recipe.options | ({"stream": str(stream_name)} if len(shown) > len(options) else {})
+        yield Case(label, entry.pattern or family, recipe, stream, instance.mistake_weight, parameters)
 
 
 def _labels(entry: Entry, name: str, point: dict[str, Any]) -> tuple[str, str]:

@@ -1,11 +1,8 @@
 """One run, and how a worker does it. Placement and learning separate, so no run needs another's result."""
 
-import random
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from ...instances.errors import InputError
 from .identity import code_digest, digest, environment
@@ -55,8 +52,6 @@ def perform(job: Job, shipped: Shipped | None = None) -> Outcome:
         if job.code != code_digest(job.method.kind):
             raise InputError(f"the worker has other code than the sweep: {environment()['versions']}")
         subject = _made(job.recipe, shipped or {})
-        random.seed(job.seed)  # for users' code that ignores the generator it is given
-        np.random.seed(job.seed)
         if isinstance(job.method, Solver):
             return _solve(subject, job.method) | environment()
         run = _place if job.method.kind == "policy" else _learn
@@ -90,7 +85,7 @@ def _place(instance: Any, policy: Method, seed: int) -> dict[str, Any]:
     from ...online.placement.simulate import simulate
 
     try:
-        with policy.loaded() as choice:
+        with policy.loaded(seed) as choice:
             run = simulate(instance, choice, seed=seed)
     except NoFixedPlacementError as error:  # an answer, which a retry would not change
         return {"skipped": str(error)}
@@ -103,7 +98,7 @@ def _learn(stream: Any, learner: Method, seed: int) -> dict[str, Any]:
 
     # The problems' optimum chooses weights for the paper's classifiers, so it bounds no other learner.
     is_papers = learner.code.snapshot is None and learner.code.what == "paper"
-    with learner.loaded() as choice:
+    with learner.loaded(seed) as choice:
         run = learn(stream, choice, ties=learner.ties, seed=seed, keep_votes=is_papers)
     record = {"mistakes": run.mistakes, "mistake_rate": run.mistake_rate, "learner_seconds": run.seconds}
     return record | (

@@ -4,6 +4,7 @@ import importlib
 import inspect
 import pickle
 import pickletools
+import random
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from ...instances.errors import InputError, blaming, known
 from ...instances.votes import TIES
@@ -74,9 +76,12 @@ class Method:
         return known(self.parameters.get("ties", "strict"), TIES, "rule for ties")
 
     @contextmanager
-    def loaded(self) -> Iterator[Configured]:
+    def loaded(self, seed: int | None = None) -> Iterator[Configured]:
         own = {name: value for name, value in self.parameters.items() if (self.kind, name) != _TIES}
         with self.code.loaded() as choice:
+            if self.code.snapshot and seed is not None:  # users' code may ignore the generator that it gets
+                random.seed(seed)
+                np.random.seed(seed)
             yield Configured(choice, own)
 
     def check(self) -> None:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_CHARTS = 12  # over axes, for the policies and again for the learners
-MAX_LINES = 8
+MAX_LINES = 12
 MAX_BARS = 25
 MAX_FEATURED = 4
 _NAMES = {
@@ -70,7 +70,8 @@ def _headline(sweep: Sweep, kind: str, ranking: pd.DataFrame) -> str:
     if not rivals:
         return f"{name} costs {figure} on average."
     saved = sweep.savings(name).set_index("baseline").loc[rivals[0]]
-    text = f"{name} does best: it costs {figure} on average"
+    among = "" if ranking["online"].all() or not best["online"] else " of the online policies"
+    text = f"{name} does best{among}: it costs {figure} on average"
     if pd.isna(saved["saving"]):
         return f"{text}."
     spread = " (95% interval {:.1%} to {:.1%})".format(*saved[list(SPREAD)]) if saved["draws"] > 1 else ""
@@ -104,35 +105,35 @@ def _ratio_chart(sweep: Sweep, ranking: pd.DataFrame) -> Chart:
 
 
 def _axis_charts(sweep: Sweep, kind: str, ranking: pd.DataFrame) -> Iterator[Chart]:
-    runs = sweep.runs(kind)
-    lines = ranking[kind]
-    if len(lines) > MAX_LINES:
-        families = lines.map(runs.groupby(kind)[f"{kind}_family"].first())
-        lines = lines[~families.duplicated()].head(2 * MAX_LINES)
-    note = f" Each {kind} is shown at its best parameters." if len(lines) < len(ranking) else ""
+    """One line a family: at its best parameters over an instance's axis, and then over each of its own."""
+    runs, by = sweep.runs(kind), f"{kind}_family"
+    best = ranking[kind][~ranking[kind].map(runs.groupby(kind)[by].first()).duplicated()].head(MAX_LINES)
+    note = f" Shown: {', '.join(best)}." if len(best) < len(ranking) else ""
     measures = list(dict.fromkeys(["cost", sweep.measure(kind)] if kind == "policy" else ["mistake_rate"]))
-    for owner, by in (("instance", kind), (kind, f"{kind}_family")):
-        chosen = runs[runs[kind].isin(lines)] if owner == "instance" else runs
-        for family, rows in chosen.groupby(f"{owner}_family", sort=False):
-            for axis in rows.columns[rows.columns.str.startswith(f"{owner}.")]:
-                if rows[axis].nunique() < 2:
-                    continue
-                draws, name = by_draw(rows, kind, [by, axis]), axis.partition(".")[2]
-                if kind == "learner" and owner == "instance" and _is_flat(draws):
-                    continue
+    for owner, chosen, more in (("instance", runs[runs[kind].isin(best)], note), (kind, runs, "")):
+        for family, axis, rows in _axes(chosen, owner):
+            draws, name = by_draw(rows, kind, [by, axis]), axis.partition(".")[2]
+            if kind == "policy" or owner == kind or not _is_flat(draws):
                 yield Chart(
                     f"{kind}-{family}-{name}",
                     f"{family}: the effect of {name}",
                     [partial(_plot_axis, draws, x=axis, y=measure, by=by) for measure in measures],
-                    "Means over the other axes, in bands for the 95% interval over draws."
-                    + (note if owner == "instance" else ""),
+                    f"Means over any other axes, in bands for the 95% interval over draws.{more}",
                     means(draws, measures[-1], [by, axis]),
                 )
 
 
+def _axes(runs: pd.DataFrame, owner: str) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    """Each family of instances, policies or learners, with each parameter that varies in it, and its runs."""
+    for family, rows in runs.groupby(f"{owner}_family", sort=False):
+        for axis in rows.columns[rows.columns.str.startswith(f"{owner}.")]:
+            if rows[axis].nunique() > 1:
+                yield str(family), axis, rows
+
+
 def _is_flat(draws: pd.DataFrame) -> bool:
     """Most options of an instance leave its stream as it is."""
-    return bool(draws.groupby(["learner", "draw"])["mistake_rate"].nunique().max() == 1)
+    return bool(draws.groupby(["learner_family", "draw"])["mistake_rate"].nunique().max() == 1)
 
 
 def _plot_axis(draws: pd.DataFrame, axes: "Axes", *, x: str, y: str, by: str) -> None:
@@ -168,8 +169,8 @@ def _savings(sweep: Sweep, kind: str, ranking: pd.DataFrame) -> Iterator[Table]:
 
 
 def _by_instance(sweep: Sweep, kind: str) -> Iterator[Table]:
-    runs, measure = sweep.runs(kind), sweep.measure(kind)
     if len(sweep.grid.cases) > 1 and kind == "policy":
+        runs, measure = sweep.runs(kind), sweep.measure(kind)
         frame = means(runs, measure, ["instance", kind]).rename(columns={"n": "seeds"})
         formats = dict.fromkeys([measure, *SPREAD], _FORMATS[measure])
         yield Table(

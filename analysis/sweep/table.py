@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from ..ratios import Ratio
-from .grid import Cell, Grid
+from .grid import Case, Cell, Grid
 from .inputs import File
 from .jobs import Job
+from .methods import Method
 from .store import Store
 
 _PLACEMENT = "cost lower upper ratio_low ratio_high difference_low difference_high gap status"
@@ -36,11 +37,7 @@ def results_table(grid: Grid, store: Store) -> pd.DataFrame:
         ([row.get(name) for name in names + measures] for row in rows), columns=names + measures
     )
     table = table.astype({name: "Int64" if name in _WHOLE else float for name in set(measures) - _TEXT})
-    variants: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
-        "instance": [(case.label, case.family, case.instance.options) for case in grid.cases],
-        "policy": [(each.label, each.family, each.parameters) for each in grid.policies],
-        "learner": [(each.label, each.family, each.parameters) for each in grid.learners],
-    }
+    variants: dict[str, Any] = {"instance": grid.cases, "policy": grid.policies, "learner": grid.learners}
     axes = [_axes(table[kind], variants[kind]) for kind in variants if variants[kind]]
     return pd.concat([table[names + measures[:-2]], *axes, table[measures[-2:]]], axis=1)
 
@@ -89,12 +86,13 @@ def _ratios(row: dict[str, Any], mistake_weight: float) -> dict[str, Any]:
     return more
 
 
-def _axes(labels: pd.Series, variants: list[tuple[str, str, dict[str, Any]]]) -> pd.DataFrame:
+def _axes(labels: pd.Series, variants: list[Case] | list[Method]) -> pd.DataFrame:
     """Columns such as policy_family and policy.rho1, for these labels."""
     kind = labels.name
     rows = {
-        label: {f"{kind}_family": family} | {f"{kind}.{name}": value for name, value in parameters.items()}
-        for label, family, parameters in variants
+        each.label: {f"{kind}_family": each.family}
+        | {f"{kind}.{name}": value for name, value in each.parameters.items()}
+        for each in variants
     }
     columns = pd.DataFrame.from_dict(rows, orient="index")
     for name in columns.columns[columns.dtypes.eq(object)]:  # Parquet wants one type in a column

@@ -1,4 +1,5 @@
 import html
+import random
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -47,6 +48,20 @@ def test_a_run_does_not_depend_on_its_place_in_the_grid(here):
     whole = here({"instances": ["tiny"], "seeds": 3, "policies": ["paper", "random"]}).table
     alone = here({"instances": ["tiny"], "seeds": [2], "policies": ["random"]}, "other").table
     assert alone["cost"].item() == whole["cost"].iloc[-1]
+
+
+def test_global_random_numbers_are_seeded_too(here):
+    class Guess:
+        def predict(self, sample):
+            return np.random.normal() + random.gauss()
+
+        def update(self, sample, label):
+            pass
+
+    grid = {"instances": [eo.generate("tiny", samples=size) for size in (500, 600)], "learners": [Guess]}
+    both, alone = here(grid).table, here(grid | {"instances": grid["instances"][1]}, "other").table
+    assert list(both["instance"]) == ["instance 1", "instance 2"]
+    assert both["mistakes"][1] == alone["mistakes"][0]
 
 
 def test_savings_are_paired_and_count_each_seed_once(here):
