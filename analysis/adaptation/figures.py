@@ -1,6 +1,7 @@
 """The second paper's figures. Lines are means over replicates, and bands are 95% intervals."""
 
 from collections.abc import Callable, Iterator, Mapping
+from textwrap import fill
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -64,13 +65,15 @@ def plot_windows(
 
 def plot_controllers(axes: "Axes", table: pd.DataFrame) -> None:
     """Each controller's shortfall from the offline optimum, from the table `controllers`."""
-    names = table["data"].unique()
+    names = table.groupby("data", sort=False)["metric"].first()
     for offset, controller in zip((-0.2, 0.2), CONTROLLERS[:2], strict=True):
         groups = table[table["controller"] == controller].groupby("data", sort=False)["shortfall"]
         mean, _, high = np.transpose([mean_interval(values) for _, values in groups])
         places, colour = np.arange(len(names)) + offset, look(controller)["color"]
         axes.bar(places, mean, 0.4, yerr=high - mean, color=colour, label=controller)
-    axes.set_xticks(range(len(names)), [plain_label(name) for name in names])
+    axes.set_xticks(
+        range(len(names)), [f"{fill(plain_label(name), 14)}\n{metric}" for name, metric in names.items()]
+    )
     axes.set_ylabel("Shortfall from the offline optimum")
     axes.legend(fontsize="small")
 
