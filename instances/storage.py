@@ -116,6 +116,8 @@ def _read_npz(path: Path) -> dict[str, Any]:
         check_archive(archive, MAX_UNPACKED_BYTES)
         arrays, unpacked = [], 0
         for member in archive.infolist():
+            if member.comment:  # numpy writes none; a damaged index hides the later members in one
+                raise zipfile.BadZipFile("its index is broken")
             name = member.filename.removesuffix(".npy")
             with archive.open(member) as file:
                 unpacked += _bytes_in_memory(_declared_array(name, file, member.file_size))

@@ -168,6 +168,14 @@ def test_a_damaged_npz_is_refused_or_has_the_same_values(tmp_path, seed):
             assert plain(eo.load(tmp_path / "a.npz")) == FIELDS
 
 
+def test_a_damaged_index_cannot_hide_optional_fields(tmp_path):
+    content = bytearray((STORED / "format-1.npz").read_bytes())
+    content[content.rindex(b"hub_startup.npy") - 13] = 4  # the length of its comment, now 1,024
+    (tmp_path / "a.npz").write_bytes(content)
+    with pytest.raises(eo.InputError, match="damaged"):
+        eo.load(tmp_path / "a.npz")
+
+
 ANY_JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=1), inner, max_size=1),

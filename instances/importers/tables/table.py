@@ -19,6 +19,7 @@ from .spellings import BLANKS, DATE_ORDERS, has_offset, plain_numbers, read_numb
 TableSource: TypeAlias = str | Path | pd.DataFrame
 
 _EPOCH_SECONDS = (1e8, 1e10)  # 1973 to 2286, so that the size of a number gives its unit
+_YEARS = (1800, 2250)
 _TOTALS = ("total", "totals", "grandtotal", "sum")
 
 
@@ -125,28 +126,10 @@ class Table:
         `date_order` is day-first or month-first, and is needed only if every date can be read both ways.
         A time of day without a date falls on 1 January 1900.
         """
-        cells = self.cells[self.column(name)]
-        if pd.api.types.is_datetime64_any_dtype(cells):
-            self.refuse(cells.isna(), name, "is empty; fill it in or remove the row")
-            return pd.DatetimeIndex(cells).as_unit("us")
-        self.refuse(self.blank(name), name, "is empty; fill it in or remove the row")
-        if self.is_numeric(name):
-            return self._epoch_times(name)
-        codes, distinct = pd.factorize(self.strings(name))
-        text = pd.Series(distinct)
-        slashed = text.str.match(r"\d\d?[-/]\d").any()
-        orders = [known(date_order, DATE_ORDERS, "date order")] if date_order else DATE_ORDERS[: 1 + slashed]
-        readings = [read_times(text, order) for order in orders]
-        times = max(readings, key=lambda reading: reading.notna().cummin().sum())
-        self.refuse(times.isna().to_numpy()[codes], name, "is not a time; write it like 2024-03-31 08:15")
-        for other in readings:
-            if other.notna().all():
-                fix = "write it like 2024-03-31, or give the date order: day-first or month-first"
-                self.refuse((other != times).to_numpy()[codes], name, f"can be read two ways; {fix}")
-        zoned = has_offset(text)[codes]
-        if zoned.any():
-            self.refuse(~zoned, name, "has no UTC offset, while others have; give one to all or to none")
-        return pd.DatetimeIndex(times if zoned.any() else times.dt.tz_localize(None))[codes]
+        times = self._read_times(name, date_order)
+        first, last = _YEARS
+        self.refuse((times.year < first) | (times.year > last), name, f"is not between {first} and {last}")
+        return times
 
     def is_numeric(self, name: str) -> bool:
         """Whether most of a column's first cells, blank ones aside, are numbers."""
@@ -203,6 +186,30 @@ class Table:
         text = pd.concat([column for _, column in top.items()], ignore_index=True)
         point, comma = (~np.isnan(read_numbers(text, mark)) for mark in ".,")
         return {mark for mark, shown in ((".", point & ~comma), (",", comma & ~point)) if shown.any()}
+
+    def _read_times(self, name: str, date_order: str | None) -> pd.DatetimeIndex:
+        cells = self.cells[self.column(name)]
+        if pd.api.types.is_datetime64_any_dtype(cells):
+            self.refuse(cells.isna(), name, "is empty; fill it in or remove the row")
+            return pd.DatetimeIndex(cells).as_unit("us")
+        self.refuse(self.blank(name), name, "is empty; fill it in or remove the row")
+        if self.is_numeric(name):
+            return self._epoch_times(name)
+        codes, distinct = pd.factorize(self.strings(name))
+        text = pd.Series(distinct)
+        slashed = text.str.match(r"\d\d?[-/]\d").any()
+        orders = [known(date_order, DATE_ORDERS, "date order")] if date_order else DATE_ORDERS[: 1 + slashed]
+        readings = [read_times(text, order) for order in orders]
+        times = max(readings, key=lambda reading: reading.notna().cummin().sum())
+        self.refuse(times.isna().to_numpy()[codes], name, "is not a time; write it like 2024-03-31 08:15")
+        for other in readings:
+            if other.notna().all():
+                fix = "write it like 2024-03-31, or give the date order: day-first or month-first"
+                self.refuse((other != times).to_numpy()[codes], name, f"can be read two ways; {fix}")
+        zoned = has_offset(text)[codes]
+        if zoned.any():
+            self.refuse(~zoned, name, "has no UTC offset, while others have; give one to all or to none")
+        return pd.DatetimeIndex(times if zoned.any() else times.dt.tz_localize(None))[codes]
 
     def _epoch_times(self, name: str) -> pd.DatetimeIndex:
         values, (low, high) = self.numbers(name), _EPOCH_SECONDS

@@ -130,6 +130,7 @@ def test_the_date_order_comes_from_the_column_or_the_user(saved):
         (["2024-02-30"], "not a time"),
         (["2024-01-01", "now"], "line 3.*not a time"),
         (["2024-01-01 08:00 CET"], "not a time"),
+        (["9999-12-31"], "not between 1800 and 2250"),
         (["45292.25"], "not a time"),
         (["2024-01-01 08:00Z", "2024-01-01 09:00"], "line 3.*no UTC offset"),
     ],
