@@ -1,6 +1,8 @@
 """One look for every figure: a method keeps its colour and its marker everywhere."""
 
+import re
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +15,8 @@ if TYPE_CHECKING:
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#332288", "#999933")
 SHADES = {"operating": "#404040", "delay": "#909090", "startup": "#D0D0D0"}  # of the parts of a cost
 _MARKERS = "osD^vP<>X"
-_FOR_USERS = (("#44AA99", "h"), ("#AA4499", "p"), ("#117733", "d"), ("#661100", "H"), ("#6699CC", "8"))
+_OTHER_COLOURS = ("#44AA99", "#AA4499", "#117733", "#661100", "#6699CC", "#CC6677", "#555555")
+_OTHER_MARKERS = "hpdx+1234"
 _REFERENCES = ("optimum", "offline")
 
 # Methods that can share a figure stand in one row, and a method's place in its row picks its look.
@@ -28,14 +31,21 @@ _PLACE = {name: place for family in _FAMILIES for place, name in enumerate(famil
 
 
 def look(method: str) -> dict[str, Any]:
-    """The `color` and `marker` of a method, as keyword arguments for matplotlib."""
+    """The `color` and `marker` of a method, as keyword arguments for matplotlib.
+
+    A variant such as `paper:rho1=1` has its method's colour and a marker of its own.
+    """
     if method in _REFERENCES:
         return {"color": "black", "marker": "*"}
     if method in _PLACE:
         return {"color": COLOURS[_PLACE[method]], "marker": _MARKERS[_PLACE[method]]}
-    digest = zlib.crc32(method.encode())
-    colour, marker = _FOR_USERS[digest % len(_FOR_USERS)][0], _FOR_USERS[digest // 7 % len(_FOR_USERS)][1]
-    return {"color": colour, "marker": marker}
+    family = re.sub(r":\s*\w+\s*=.*", "", method)
+    colour = COLOURS[_PLACE[family]] if family in _PLACE else _pick(_OTHER_COLOURS, family)
+    return {"color": colour, "marker": _pick(_OTHER_MARKERS, method)}
+
+
+def _pick(choices: Sequence[str], name: str) -> str:
+    return choices[zlib.crc32(name.encode()) % len(choices)]
 
 
 def plain_label(text: str) -> str:

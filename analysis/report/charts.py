@@ -29,12 +29,14 @@ _SETTINGS = {
 def render(chart: Chart, columns: str, pdf: Path) -> bytes:
     """Draw at one of `WIDTHS`, write the PDF, and return the SVG."""
     from matplotlib import rc_context
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     with rc_context(_SETTINGS), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure, svg = draw(chart, columns), io.BytesIO()
+        ConstrainedLayoutEngine().execute(figure)  # the slow part, so once for both formats
+        figure.set_layout_engine(None)
         save_figure(figure, pdf)
-        figure.set_layout_engine("none")  # laying out is the slow part, and the PDF has done it
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None}, dpi=150)
     return svg.getvalue()
 
