@@ -13,7 +13,7 @@ POLICIES = ["paper", "random", "olsa"]
 RUNS_A_SEED = len(POLICIES) + 1  # with the optimum
 CITIES = {
     "instances": [{"name": "city", "slots": 24}],
-    "seeds": 32,
+    "seeds": 40,
     "policies": ["paper", "forecast"],
     "work_limit": 0.5,
 }
@@ -28,7 +28,7 @@ def timed_sweep(grid, **options):
         return time.perf_counter() - started, result
 
 
-def bare_seconds_a_run(seeds=500):
+def bare_seconds_a_run(seeds=250):
     started = time.perf_counter()
     for seed in range(seeds):
         instance = eo.generate("tiny", seed)
@@ -64,7 +64,7 @@ def main():
     status_page = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=1, threads_per_worker=1, scheduler_kwargs=status_page, **loopback) as cluster:
         timed_sweep({"instances": ["tiny"], "seeds": 20, "policies": POLICIES}, scheduler=cluster)
-        overhead_row("Dask on loopback", 2000, bare, scheduler=cluster)
+        overhead_row("Dask on loopback", 1000, bare, scheduler=cluster)
 
     one, two = (timed_sweep(CITIES, workers=count)[0] for count in (1, 2))
     print("\n| Grid | One worker | Two workers | Speed-up |\n|---|--:|--:|--:|")

@@ -1,6 +1,7 @@
 """Workers of a Dask scheduler. Files and users' code travel with the jobs, so no disk is shared."""
 
 import json
+import logging
 import uuid
 import warnings
 from collections.abc import Iterator
@@ -31,10 +32,17 @@ def cluster_workers(scheduler: Any) -> Iterator[Submit]:
                 client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
             except (OSError, ValueError, TypeError) as error:
                 raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from None
-            stack.enter_context(client)
+            stack.callback(_disconnect, client)
         dispatcher = _Dispatcher(client)
         stack.callback(dispatcher.close)
         yield dispatcher.submit
+
+
+def _disconnect(client: Any) -> None:
+    from distributed.utils import silence_logging_cmgr
+
+    with silence_logging_cmgr(logging.CRITICAL):  # a client whose scheduler is gone logs a traceback
+        client.close()
 
 
 class _Dispatcher:
