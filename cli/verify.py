@@ -16,9 +16,8 @@ from .output import note, print_json, print_table, status
 from .progress import solve_progress
 
 if TYPE_CHECKING:
-    from ..analysis.theory.checks import Verification
     from ..analysis.theory.survey import Survey
-    from ..analysis.theory.verdicts import Inequality
+    from ..analysis.theory.verdicts import Findings, Inequality
 
 
 def verify(
@@ -39,6 +38,7 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Check the lemmas and theorems, as published and as corrected. Exit 1 if a corrected one fails."""
+    from ..analysis.theory.checks import Verification
     from ..analysis.theory.survey import Survey
     from ..analysis.theory.verify import verify as check
     from ..instances.files import load
@@ -69,18 +69,19 @@ def verify(
     elif isinstance(found, Survey):
         _print_survey(found)
     else:
-        _print_verification(found)
+        print(instance or stream)
+        if isinstance(found, Verification):
+            print(fill(f"optimum {found.optimum}; {found.bounds}", 110))
+        _print_claims(found)
     for bug in found.bugs:
         note(f"This is a bug in edgeopt: {bug}")
     if found.bugs:
         raise typer.Exit(1)
 
 
-def _print_verification(found: "Verification") -> None:
+def _print_claims(found: "Findings") -> None:
     from ..analysis.theory.verdicts import TOLERANCE
 
-    print(found.instance)
-    print(fill(f"optimum {found.optimum}; {found.bounds}", 110))
     rows = [
         [claim.name, claim.form, claim.verdict, *_figures(shown), shown.slack, _slot(shown)]
         for claim in found.claims
@@ -111,10 +112,16 @@ def _print_survey(found: "Survey") -> None:
     print_table(["case", "aimed at", "verdict", "measured", "bound"], cases, "Counterexamples, recomputed", 3)
     rows = []
     for claim in found.claims:
-        counts = found.generated[claim.name, claim.form]
+        counts = found.generated[claim.row]
         failures = f"{counts['violated']} of {counts.total() - counts['not-applicable']}"
         rows.append(
-            [claim.name, claim.form, claim.verdict, claim.notes[0] * (claim.verdict != "holds"), failures]
+            [
+                claim.name,
+                claim.form,
+                claim.verdict,
+                claim.notes[0].removeprefix("on ") * (claim.verdict != "holds"),
+                failures,
+            ]
         )
     headers = ["claim", "form", "verdict", "where", "generated instances that break it"]
     print_table(headers, rows, "The claims as we read them, on those cases and on generated instances", 4)

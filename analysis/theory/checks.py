@@ -64,11 +64,7 @@ def check_claims(
         claims.append(Claim("stacked", "corrected", notes=(_NO_STREAM,)))
     else:
         stream.check_matches(instance)
-        with stage(f"Learning from {stream.n_samples:,} samples"):
-            votes = mistakes.classifier_votes(stream, parameters)
-            counted = mistakes.count_mistakes(votes, parameters)
-            claims = mistakes.mistake_claims(votes, counted, parameters)
-            claims.append(mistakes.stacked_claim(stream, parameters))
+        claims, counted = _learn(stream, parameters, stage)
     with stage("Running the policies"):
         paper = simulate(instance, parameters.policy)
         forecast = simulate(instance, "forecast") if has_ratio else None
@@ -84,10 +80,29 @@ def check_claims(
         claims.append(Claim("forecast", "corrected", notes=(horizon.NEGATIVE_COSTS,)))
     else:
         claims.append(horizon.forecast_claim(instance, forecast, optimum, bounds))
-    by_row = {(claim.name, claim.form): claim for claim in claims}
-    rows = tuple(by_row.get(row) or Claim(*row, notes=(other_setting(instance),)) for row in ROWS)
-    return Verification(rows, instance, bounds, optimum, parameters)
+    return Verification(_every_row(claims, other_setting(instance)), instance, bounds, optimum, parameters)
+
+
+def check_stream(stream: Stream, parameters: Parameters, stage: Stage = nullcontext) -> Findings:
+    """The claims about mistakes, which need no instance."""
+    claims, _ = _learn(stream, parameters, stage)
+    return Findings(_every_row(claims, "it needs an instance, or a stream of the other setting"))
 
 
 def other_setting(instance: Instance) -> str:
     return f"it is about the other setting, and the instance is {instance.setting}"
+
+
+def _learn(
+    stream: Stream, parameters: Parameters, stage: Stage
+) -> tuple[list[Claim], dict[str, mistakes.Mistakes]]:
+    with stage(f"Learning from {stream.n_samples:,} samples"):
+        votes = mistakes.classifier_votes(stream, parameters)
+        counted = mistakes.count_mistakes(votes, parameters)
+        claims = mistakes.mistake_claims(votes, counted, parameters)
+        return [*claims, mistakes.stacked_claim(stream, parameters)], counted
+
+
+def _every_row(claims: list[Claim], why_missing: str) -> tuple[Claim, ...]:
+    by_row = {claim.row: claim for claim in claims}
+    return tuple(by_row.get(row) or Claim(*row, notes=(why_missing,)) for row in ROWS)

@@ -50,9 +50,9 @@ def survey(parameters: Parameters, stage: Stage = nullcontext) -> Survey:
             for seed, (source, instance) in enumerate(_instances())
             for claim in check_claims(instance, stream_for(instance, seed), parameters, solve).claims
         ]
-    generated = {row: Counter(claim.verdict for _, claim in tried if _row(claim) == row) for row in ROWS}
+    generated = {row: Counter(claim.verdict for _, claim in tried if claim.row == row) for row in ROWS}
     found = [(f"case {case.name}", claim) for case in cases for claim in case.claims] + tried
-    claims = tuple(_worst([pair for pair in found if _row(pair[1]) == row]) for row in ROWS)
+    claims = tuple(_worst([pair for pair in found if pair[1].row == row]) for row in ROWS)
     return Survey(claims, tuple(cases), generated)
 
 
@@ -64,10 +64,6 @@ def _instances() -> Iterator[tuple[str, Instance]]:
         space, rng = Space(setting, edges=4, classifiers=3, slots=4, largest=9), np.random.default_rng(0)
         for number in range(_RANDOM):
             yield f"random instance {number}", space.draw(rng)
-
-
-def _row(claim: Claim) -> tuple[str, str]:
-    return claim.name, claim.form
 
 
 def _worst(found: list[tuple[str, Claim]]) -> Claim:

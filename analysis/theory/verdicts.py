@@ -68,7 +68,8 @@ class Inequality:
 
     @property
     def slack(self) -> Span:
-        return self.bound.plus(-self.measured)
+        ends = (0.0 if math.isclose(end, self.measured) else end - self.measured for end in self.bound)
+        return Span(*ends)
 
     @property
     def load(self) -> float:
@@ -106,6 +107,10 @@ class Claim:
     form: str  # "published", or "corrected" for a bound that is proved here
     parts: tuple[Inequality, ...] = ()
     notes: tuple[str, ...] = ()  # why it does not apply, or what the verdict rests on
+
+    @property
+    def row(self) -> tuple[str, str]:
+        return self.name, self.form
 
     @property
     def shown(self) -> Inequality | None:
@@ -163,7 +168,7 @@ class Findings:
         return [repr(claim) for claim in self.claims if claim.is_bug]
 
     def __getitem__(self, row: tuple[str, str]) -> Claim:
-        return {(claim.name, claim.form): claim for claim in self.claims}[row]
+        return {claim.row: claim for claim in self.claims}[row]
 
     def to_json(self) -> dict[str, Any]:
         claims = [claim.to_json() for claim in self.claims]

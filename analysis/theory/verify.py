@@ -13,11 +13,11 @@ from ...solvers.optimum import Optimum, Progress
 from ...solvers.solve import check_limits, solve
 from . import horizon
 from .bounds import bounds_of, has_negative_costs
-from .checks import Stage, Verification, check_claims, other_setting
+from .checks import Stage, Verification, check_claims, check_stream, other_setting
 from .guarantee import Guarantee
 from .parameters import Parameters
-from .survey import Survey, survey
-from .verdicts import Claim, Span
+from .survey import survey
+from .verdicts import Claim, Findings, Span
 
 TIME_LIMIT = 10.0
 
@@ -36,20 +36,22 @@ def verify(
     stage: Stage = nullcontext,
     solving: Callable[[], AbstractContextManager[Callable[[Progress], None] | None]] = nullcontext,
     **parameters: Any,
-) -> Verification | Survey:
+) -> Findings:
     """Judge Lemmas 1-2 and Theorems 1-6, as published and as corrected, and the bounds of our own algorithms.
 
-    With a `claim`, as `falsify` takes it, judge only that, for `policy`. Without an instance, replay the
-    stored counterexamples and try generated instances. A given `optimum` saves the solve. `stage` and
-    `solving` are as in `run`.
+    With a `claim`, as `falsify` takes it, judge only that, for `policy`. A stream alone serves for the
+    claims about mistakes. With neither, replay the stored counterexamples and try generated instances.
+    A given `optimum` saves the solve. `stage` and `solving` are as in `run`.
     """
     settings = {**(settings or {}), **parameters}
     check_limits(time_limit, 0, 1)
     if claim is None and (policy is not None or additive):
         raise InputError("a policy or an additive constant needs a claim to check: a number, for example")
     if instance is None:
-        if claim is not None or stream is not None:
-            raise InputError("a stream or a claim needs an instance; falsify searches for one")
+        if claim is not None:
+            raise InputError("a claim needs an instance; falsify searches for one")
+        if stream is not None:
+            return check_stream(stream, Parameters.of(settings), stage)
         return survey(Parameters.of(settings), stage)
     if not isinstance(instance, Instance):
         raise InputError(

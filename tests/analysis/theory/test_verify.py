@@ -107,6 +107,10 @@ def test_a_stream_brings_in_the_mistakes(cli, tmp_path, setting, numbers):
     assert found["stacked", "corrected"]["verdict"] == "holds"
     assert sum(row["verdict"] == "not-applicable" for row in found.values()) == 8
 
+    alone = rows(cli("verify", "--stream", tmp_path / "stream.npz", "--set", "C=1", "--json"))
+    assert alone[learning, "published"] == found[learning, "published"]
+    assert alone[whole, "published"]["verdict"] == "not-applicable"
+
 
 def test_unmet_conditions_give_their_reason():
     instance = eo.generate("tiny")
