@@ -88,7 +88,7 @@ class Ranking:
         return pd.concat(frames, names=["policy"]).reset_index(level="policy").reset_index(drop=True)
 
     def save(self, folder: str | Path) -> None:
-        """Write report.html with its files, policies.csv, slots.csv, bounds.csv, run.png and run.pdf."""
+        """Write report.html with its files, policies.csv, slots.csv, bounds.csv and run.png."""
         from .report import write_report
         from .report.of_run import run_report
 
@@ -96,9 +96,7 @@ class Ranking:
         save_csv(self.to_frame(), folder / "policies.csv")
         save_csv(self.slot_frame(), folder / "slots.csv")
         save_csv(self.optimum.to_frame(), folder / "bounds.csv")
-        figure = run_figure(self)
-        for name in ("run.png", "run.pdf"):
-            save_figure(figure, folder / name)
+        save_figure(run_figure(self), folder / "run.png")
         write_report(run_report(self), folder)
 
     def __repr__(self) -> str:
@@ -158,6 +156,9 @@ def run(
         with stage(f"Learning from {stream.n_samples:,} samples"):
             learning = learn(stream, **for_learner)
 
+    with stage("Loading the kernels (the first run compiles them, which takes about 20 s)"):
+        warm_up(chosen.values())
+
     runs, skipped = [], {}
     for name, policy in chosen.items():
         try:
@@ -187,6 +188,14 @@ def example(seed: int = 0, stream: Stream | None = None) -> tuple[Instance, Stre
         return city, stream_for(city, seed)
     sizes = {"setting": stream.setting, "classifiers": stream.n_offline, "samples": stream.n_samples}
     return generate("city", seed, **sizes), stream
+
+
+def warm_up(policies: Iterable[Any]) -> None:
+    """Compile what the solver and `policies` need, so that no time limit or timing pays for it."""
+    tiny = generate("tiny")
+    solve(tiny, work_limit=1)
+    if "forecast" in map(label, policies):
+        simulate(tiny, "forecast")
 
 
 def _by_name(policies: Any) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..instances.judge import judge
-from .style import look, new_figure, plain_label
+from .style import SHADES, look, new_figure, plain_label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -13,15 +13,13 @@ if TYPE_CHECKING:
 
     from .run import Ranking
 
-_SHADES = {"operating": "#404040", "delay": "#909090", "startup": "#D0D0D0"}
-
 
 def plot_costs(ranking: "Ranking", axes: "Axes") -> None:
     """A bar a policy, split by component, with the optimum's interval and each certified ratio."""
     runs, optimum = ranking.runs.values(), ranking.optimum
     rows = np.arange(len(runs))
     right, left = np.zeros(len(runs)), np.zeros(len(runs))  # negative costs stack leftwards
-    for component, shade in _SHADES.items():
+    for component, shade in SHADES.items():
         cost = np.array([run.bill.by_component[component] for run in runs])
         axes.barh(rows, cost, left=np.where(cost < 0, left, right), color=shade, label=component)
         right, left = right + np.maximum(cost, 0), left + np.minimum(cost, 0)

@@ -40,7 +40,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run policies on an instance, and certify how far each is from the optimum."""
-    with status("Loading (a first run also compiles kernels, for about half a minute in all)"):
+    with status("Loading"):
         from ..analysis.run import example
         from ..analysis.run import run as rank
         from ..instances.files import load

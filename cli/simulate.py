@@ -33,7 +33,10 @@ def simulate(
     if check == (path is not None):
         raise InputError("give either an instance file or --check")
     spec = Configured(policy, parse_settings(settings))
-    with status(f"Running {policy}"), redirect_stdout(sys.stderr):  # a user's policy may print
+    with (
+        status(f"Running {policy} (a first run may compile kernels)"),
+        redirect_stdout(sys.stderr),
+    ):  # a user's policy may print
         result = (
             check_policy(spec)
             if path is None

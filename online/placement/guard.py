@@ -2,9 +2,14 @@
 
 Slot t adds G_t to a budget: the least that it could cost with everything started from nothing. A proposal
 that would overdraw the budget is replaced by the myopic step, which costs at most G_t. With costs of at
-least 0, G_t <= (1 + lambda) times what the optimum's placement costs to run, so
+least 0, G_t <= (1 + lambda) times what the optimum's placement costs to run.
 
-    cost <= sum_t G_t <= (1 + lambda) optimum.
+G_0 alone would force a myopic first placement. But the optimum's first slot costs at least G_0, so that slot
+may also borrow A, the start-ups within G_0, which are at most lambda G_0. Hence
+
+    cost <= A + sum_t G_t <= (1 + lambda) optimum,
+
+and no later proposal passes until the advance is repaid.
 
 A quick lower bound stands in for G_t while it covers the proposal, so an exact solve is rare. Should that
 solve reach its work limit within a factor beta of G_t, the ratio is beta (1 + lambda).
@@ -17,50 +22,45 @@ import numpy as np
 
 from ...instances.costs import Costs
 from ...instances.instance import Instance
+from ...instances.judge import judge
 from ...instances.schedule import Placement
 from .one_slot import best_placement, prices, solve_slot
 from .rounding import at_most
 from .slot import Slot
 
-_QUICK_GAP = 0.05
+_QUICK_GAP, _QUICK_WORK = 0.05, 0.05
 
 
 @dataclass
 class Guard:
     """Each list has one entry a slot."""
 
-    allowances: list[float] = field(default_factory=list)  # what the budget gained
-    lower_bounds: list[float] = field(default_factory=list)  # on the true G_t
-    spending: list[float] = field(default_factory=list)
+    allowances: list[float] = field(default_factory=list)  # G_t or a lower bound; the first includes A
+    lower_bounds: list[float] = field(default_factory=list)  # the same, less any gap that a solve left
     fired: list[bool] = field(default_factory=list)
-    _balance: float = 0.0
-
-    @property
-    def beta(self) -> float:
-        """The most by which an allowance may exceed the true G_t, as a factor."""
-        pairs = zip(self.allowances, self.lower_bounds, strict=True)
-        factors = [found / bound if bound > 0 else math.inf for found, bound in pairs if found > bound]
-        return max(factors, default=1.0)
+    advance: float = 0.0  # A
+    beta: float = 1.0
+    _balance: float = 0.0  # negative until the advance is repaid
 
     def approve(self, slot: Slot, proposal: Placement) -> Placement:
         """`proposal` if the budget covers it, and otherwise the myopic step."""
         from_nothing = replace(slot.costs, previous=None)
-        asked = prices(slot.costs, proposal)[0]
-        afresh = solve_slot(from_nothing, gap=_QUICK_GAP)
-        allowance = afresh.lower
+        asked, advance, fired = prices(slot.costs, proposal)[0], 0.0, False
+        allowance = proved = solve_slot(from_nothing, gap=_QUICK_GAP, work_limit=_QUICK_WORK).lower
         if not at_most(asked, self._balance + allowance):
             afresh = solve_slot(from_nothing)
-            allowance = afresh.upper
-        fired = not at_most(asked, self._balance + allowance)
-        if fired:
             assert afresh.schedule is not None
-            options = best_placement(slot.costs), afresh.schedule[0]
-            proposal = options[prices(slot.costs, *options).argmin()]
-        cost = float(prices(slot.costs, proposal)[0])
-        self._balance += allowance - cost
-        self.allowances.append(allowance)
-        self.lower_bounds.append(afresh.lower)
-        self.spending.append(cost)
+            allowance, proved = afresh.upper, afresh.lower
+            self.beta = max(self.beta, 1 + afresh.gap)
+            if slot.previous is None:
+                advance = self.advance = judge(from_nothing, afresh.schedule).by_component["startup"]
+            fired = not at_most(asked, self._balance + allowance + advance)
+            if fired:
+                options = best_placement(slot.costs), afresh.schedule[0]
+                proposal = options[prices(slot.costs, *options).argmin()]
+        self._balance += allowance - float(prices(slot.costs, proposal)[0])
+        self.allowances.append(allowance + advance)
+        self.lower_bounds.append(proved + advance)
         self.fired.append(fired)
         return proposal
 

@@ -50,24 +50,36 @@ class Outlook:
         return values + (weights @ pulls).reshape(-1, *values.shape)
 
 
-class CapacityRisk:
-    """Counts how capacities move from slot to slot, over all edges. Those above `guests` are all alike."""
+class CapacityChain:
+    """Capacities as one Markov chain, estimated from all edges. Those above `guests` are all alike."""
 
     def __init__(self, guests: int) -> None:
-        self._guests = guests
+        self._guests, self._sizes = guests, np.arange(guests + 1)
         self._moves = np.zeros((guests + 1, guests + 1))  # from a capacity to a capacity
         self._steps = np.zeros(2 * guests + 1)  # by their size, from -guests to guests
         self._steps[guests] = 1
-        self._last: Ints | None = None
+        self._now: Ints | None = None
 
-    def update(self, capacity: Ints) -> Floats:
-        """Take in one slot. Entry [i, n] is the chance that edge i has room for at most n in the next."""
+    def update(self, capacity: Ints) -> None:
         capacity = np.minimum(capacity, self._guests)
-        if self._last is not None:
-            np.add.at(self._moves, (self._last, capacity), 1)
-            np.add.at(self._steps, capacity - self._last + self._guests, 1)
-        self._last = capacity
-        steps = np.arange(self._guests + 1) - capacity[:, None]
-        by_step = (self._steps.cumsum() / self._steps.sum())[steps + self._guests]
-        by_capacity = self._moves[capacity].cumsum(axis=1)
-        return (by_capacity + _PRIOR_VISITS * by_step) / (by_capacity[:, -1:] + _PRIOR_VISITS)
+        if self._now is not None:
+            np.add.at(self._moves, (self._now, capacity), 1)
+            np.add.at(self._steps, capacity - self._now + self._guests, 1)
+        self._now = capacity
+        by_step = (self._steps.cumsum() / self._steps.sum())[
+            self._sizes - self._sizes[:, None] + self._guests
+        ]
+        by_step[:, -1] = 1
+        counts = self._moves.cumsum(axis=1) + _PRIOR_VISITS * by_step
+        self._at_most = counts / counts[:, -1:]
+
+    def hazard(self) -> Floats:
+        """Entry [i, n] is the chance that edge i has room for at most n in the next slot."""
+        return self._at_most[self._now]
+
+    def moments(self, discount: float) -> tuple[Floats, Floats]:
+        """The mean and the variance of each edge's capacity, over the discounted future."""
+        step = np.diff(self._at_most, axis=1, prepend=0)
+        powers = (1 - discount) * step @ self._sizes[:, None] ** np.array([1, 2])
+        mean, square = np.linalg.solve(np.eye(len(step)) - discount * step, powers)[self._now].T
+        return mean, np.maximum(square - mean**2, 0)

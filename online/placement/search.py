@@ -3,6 +3,9 @@
 An edge has a level: 0 is closed, 1 receives the samples, and 2 receives the labels too.
 """
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
@@ -11,19 +14,24 @@ from ...instances.costs import Costs
 from ...instances.schedule import Placement
 
 
-def search(
-    costs: Costs, crowding: Floats, starts: list[Placement], trials: int, rng: np.random.Generator
-) -> Placement:
-    """A cheap placement for slot 0. The guest that joins n others on edge i pays `crowding[i, n]` extra.
+class Risk(NamedTuple):
+    """What a placement pays, on top of its costs, for capacities that may shrink."""
 
-    `crowding` is I x (N + 2), at least 0, and rises with n. The search sets out from the best of `starts`,
-    which need not fit, and tries `trials` random changes.
-    """
+    crowding: Floats  # I x (N + 2), rising with n: paid by the guest that joins n others on edge i
+    mean: Floats  # I, of an edge's future capacity
+    variance: Floats  # I
+    shortage: float  # paid in proportion to the chance that the open edges together become too small
+
+
+def search(
+    costs: Costs, risk: Risk, starts: list[Placement], trials: int, rng: np.random.Generator
+) -> Placement:
+    """A cheap placement for slot 0: the best of `starts`, which need not fit, after `trials` random changes."""
     classifier_startup, hub_startup = costs.first_startups()
     dispatch = costs.dispatch[0]
     guests = np.vstack([costs.classifier[0] + classifier_startup, costs.hub[0] + hub_startup + 2 * dispatch])
     room = np.minimum(costs.capacity[0], len(guests))
-    crowding = np.where(np.arange(len(guests) + 1) < room[:, None], crowding, np.inf)
+    crowding = np.where(np.arange(len(guests) + 1) < room[:, None], risk.crowding, np.inf)
     # Without online classifiers no edge needs labels; with them, a hub may stand on a closed edge for free.
     alone = dispatch * costs.hub_needs_samples
     levels = np.zeros((len(starts) + 1, costs.n_edges), dtype=np.int64)
@@ -42,6 +50,8 @@ def search(
         alone,
         costs.delay[0].copy(),
         crowding,
+        np.array([risk.mean, risk.variance]),
+        float(risk.shortage),
         room,
         ranking[room[ranking] > 0],
         levels,
@@ -58,6 +68,8 @@ def _improve(
     alone: Floats,
     delay: Floats,
     crowding: Floats,
+    future_room: Floats,
+    shortage: float,
     room: Ints,
     ranking: Ints,
     starts: Ints,
@@ -94,14 +106,17 @@ def _improve(
                     level[i] = needed
                     missing -= room[i]
 
-        fixed = 0.0
+        fixed, spare, variance = 0.0, 0.5 - n_guests, 1e-3
         for i in range(n_edges):
             offers[hub, i] = guests[hub, i] + (0.0 if level[i] else alone[i])
         for i in range(n_edges):
             if level[i]:
                 fixed += level[i] * dispatch[i]
+                spare += future_room[0, i]
+                variance += future_room[1, i]
                 for h in range(n_edges):
                     offers[hub, h] += delay[i, h]
+        fixed += shortage * math.erfc(spare / math.sqrt(2 * variance)) / 2
         for k in range(hub):
             needed = 1 if k < first_online else 2
             for i in range(n_edges):

@@ -111,6 +111,8 @@ class Controller:
             placement = self.policy.place(slot)
             if not isinstance(placement, Placement):
                 raise InputError(f"place must return a Placement, not {type(placement).__name__}")
+            if (placed := len(placement.classifiers)) != slot.n_classifiers:
+                raise InputError(f"it placed {placed} classifiers, but there are {slot.n_classifiers}")
         with blaming(f"policy {self.name}"):
             check_feasible(slot.costs, Schedule.of([placement]), slot.index)
         self.previous, self._index, self._problem = placement, self._index + 1, problem
