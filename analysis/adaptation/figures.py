@@ -72,7 +72,11 @@ def plot_controllers(axes: "Axes", table: pd.DataFrame) -> None:
         places, colour = np.arange(len(names)) + offset, look(controller)["color"]
         axes.bar(places, mean, 0.4, yerr=high - mean, color=colour, label=controller)
     axes.set_xticks(
-        range(len(names)), [f"{fill(plain_label(name), 14)}\n{metric}" for name, metric in names.items()]
+        range(len(names)),
+        [
+            f"{fill(plain_label(name), 14, break_on_hyphens=False)}\n{metric}"
+            for name, metric in names.items()
+        ],
     )
     axes.set_ylabel("Shortfall from the offline optimum")
     axes.legend(fontsize="small")
