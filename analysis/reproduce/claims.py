@@ -14,8 +14,8 @@ Finding = tuple[str, str]  # what was measured, and the verdict
 Row = tuple[str, str, str, Finding]  # the figure, the claim, the case
 
 VERDICTS = {
-    "reproduces": "the paired 95% interval lies on the claimed side of 0, and the mean is at least nine tenths "
-    "of any figure claimed",
+    "reproduces": "the paired 95% interval lies on the claimed side of 0, and the mean is at least "
+    "nine tenths of any figure claimed",
     "smaller": "it lies on the claimed side, but the mean is less than that",
     "not seen": "it holds 0, or an exact claim is not met",
     "contradicted": "it lies on the other side",
