@@ -33,6 +33,9 @@ _EVENTS = {
     "glop": [],
 }
 _CPSAT_PRECISION = 1e-11  # asked of its rounding of the costs to integers
+# On few threads, CP-SAT's default LP is too weak to close even small models. Its full LP is too slow for
+# large ones, so it is used up to this many nonzeros.
+_CPSAT_FULL_LP = 50_000
 _LONGEST = 1e9  # seconds; a duration cannot be infinite
 
 
@@ -88,9 +91,9 @@ def _parameters(job: Job) -> Any:
         parameters.gscip.bool_params["misc/catchctrlc"] = False
     if job.solver == "cpsat":
         parameters.threads = job.threads
-        # On few threads its default search leaves the rows of binaries out of the LP, and gets weak bounds.
-        parameters.cp_sat.linearization_level = 2
-        parameters.cp_sat.extra_subsolvers.append("max_lp")
+        if len(job.program.coefficients) <= _CPSAT_FULL_LP:
+            parameters.cp_sat.linearization_level = 2
+            parameters.cp_sat.extra_subsolvers.append("max_lp")
         parameters.cp_sat.only_solve_ip = True
         parameters.cp_sat.catch_sigint_signal = False
         parameters.cp_sat.mip_wanted_precision = _CPSAT_PRECISION
