@@ -12,6 +12,7 @@ import pytest
 import edgeopt as eo
 from edgeopt.analysis.sweep.driver import _read_grid
 from edgeopt.analysis.sweep.store import Store, open_store
+from edgeopt.instances.stream_generator import stream_for
 from support.sweeps import SCATTER, assert_same_results, ledger_of, wait_until
 
 RUNS = 60
@@ -86,23 +87,30 @@ class Rough(Scatter):
 
 
 def test_a_scripts_own_class_needs_no_main_guard_and_resumes():
-    script = """
+    Path("helper.py").write_text("")
+    Path("script.py").write_text("""
+import sys
 import edgeopt as eo
-from helper import SCORE
+import helper
 
 class Constant:
-    def predict(self, sample): return SCORE
+    def predict(self, sample): return helper.SCORE
     def update(self, sample, label): pass
 
-print(eo.sweep({"instances": "tiny", "learners": [Constant]}, "out", workers=1, report=False).computed)
-"""
-    Path("script.py").write_text(script)
+for score in sys.argv[1:]:
+    with open("helper.py", "w") as file:
+        file.write(f"SCORE = {score}")
+    result = eo.sweep({"instances": "tiny", "learners": [Constant]}, "out", workers=1, report=False)
+    print(result.computed, result.table["mistakes"].item())
+""")
 
-    def computed(score):
-        Path("helper.py").write_text(f"SCORE = {score}")
-        return int(subprocess.check_output([sys.executable, "-B", "script.py"]))
+    def printed(*scores):
+        return list(map(int, subprocess.check_output([sys.executable, "script.py", *scores]).split()))
 
-    assert [computed(1), computed(1), computed(-1)] == [1, 0, 1]
+    labels = stream_for(eo.generate("tiny")).labels
+    negatives, positives = (labels < 0).sum(), (labels > 0).sum()
+    assert printed("1") == [1, negatives]
+    assert printed("1", "-1") == [0, negatives, 1, positives]
 
 
 def test_a_cluster_that_loses_a_worker_and_shares_no_files(here, folder, monkeypatch):
