@@ -35,7 +35,7 @@ _EVENTS = {
 _CPSAT_PRECISION = 1e-11  # asked of its rounding of the costs to integers
 # On few threads, CP-SAT's default LP is too weak to close even small models. Its full LP is too slow for
 # large ones, so it is used up to this many nonzeros.
-_CPSAT_FULL_LP = 50_000
+_CPSAT_FULL_LP = 20_000
 _LONGEST = 1e9  # seconds; a duration cannot be infinite
 
 
