@@ -36,6 +36,7 @@ _PUBLIC = {
     "instances.importers.timeseries": ["read_series"],
     "analysis.adaptation.study": ["run_adaptation"],
     "analysis.sweep.driver": ["sweep"],
+    "analysis.reproduce.study": ["reproduce"],
     "analysis.ratios": ["ratio"],
     "analysis.theory.bounds": ["theorem_bounds"],
     "analysis.theory.falsify": ["falsify"],

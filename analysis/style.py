@@ -50,6 +50,7 @@ def _pick(choices: Sequence[str], name: str) -> str:
 
 def plain_label(text: str) -> str:
     """Users' text as matplotlib shows it literally: no mathematics, and never hidden from a legend."""
+    text = re.sub(r"[\x00-\x09\x0b-\x1f\ud800-\udfff]", " ", text)  # an SVG file cannot hold these
     return ("\N{ZERO WIDTH SPACE}" if text.startswith("_") else "") + text.replace("$", r"\$")
 
 

@@ -4,6 +4,7 @@ import io
 import math
 import textwrap
 import warnings
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 WIDTHS = {"1col": 3.5, "2col": 7.16}  # inches, as IEEE journals set them
 _LETTER, _LEGEND_KEY, _LEGEND_LINE = 0.066, 0.5, 0.17  # inches, at 8 points
+_NAME_SHARE = 0.6  # of a panel's width, for the names beside its rows
 _SETTINGS = {
     "font.size": 8,
     "axes.titlesize": 8.5,
@@ -26,12 +28,18 @@ _SETTINGS = {
 }
 
 
+def small_type() -> AbstractContextManager:
+    """matplotlib's settings for figures in print. Both drawing and saving must happen under them."""
+    from matplotlib import rc_context
+
+    return rc_context(_SETTINGS)  # type: ignore[arg-type]
+
+
 def render(chart: Chart, columns: str, pdf: Path) -> bytes:
     """Draw at one of `WIDTHS`, write the PDF, and return the SVG."""
-    from matplotlib import rc_context
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-    with rc_context(_SETTINGS), warnings.catch_warnings():  # type: ignore[arg-type]
+    with small_type(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure, svg = draw(chart, columns), io.BytesIO()
         ConstrainedLayoutEngine().execute(figure)  # the slow part, so once for both formats
@@ -58,6 +66,9 @@ def _fold_labels(figure: "Figure", letters: int) -> None:
         for label in (axes.title, axes.xaxis.label):
             label.set_text(_fold(label.get_text(), letters))
         axes.yaxis.label.set_text(_fold(axes.get_ylabel(), 30))
+        names = [label.get_text() for label in axes.get_yticklabels()]
+        if any(len(name) > letters * _NAME_SHARE for name in names):
+            axes.set_yticks(axes.get_yticks(), [_shorten(name, int(letters * _NAME_SHARE)) for name in names])
 
 
 def _gather_legends(figure: "Figure") -> None:
@@ -87,6 +98,11 @@ def _gather_legends(figure: "Figure") -> None:
         )
         lines = rows + bool(title) + "".join(entries).count("\n")
         figure.set_size_inches(width, height + _LEGEND_LINE * lines)
+
+
+def _shorten(name: str, letters: int) -> str:
+    """Cut the middle, since variants of one method differ at the end."""
+    return name if len(name) <= letters else f"{name[: letters // 3]}…{name[letters // 3 + 1 - letters :]}"
 
 
 def _fold(text: str, letters: int) -> str:

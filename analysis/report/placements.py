@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_ROWS = 25  # edges in a timeline
-_LONGEST_NAME = 20
 _HUB = "#D55E00"
 _KM_A_DEGREE = 111.2
 _DISC = 45  # square points for one classifier
@@ -68,8 +67,7 @@ def plot_timeline(
     axes.hlines(row_of[schedule.hub[starts]], starts, ends, color=_HUB, linewidth=2.5, label="hub")
 
     names = [instance.edge_names[edge] if instance.edge_names else f"edge {edge}" for edge in edges]
-    short = [name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name in names]
-    axes.set_yticks(range(len(edges)), list(map(plain_label, short)), fontsize=6.5)
+    axes.set_yticks(range(len(edges)), list(map(plain_label, names)), fontsize=6.5)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.set(title=plain_label(title), xlabel="Slot")
     axes.legend()

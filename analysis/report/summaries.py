@@ -23,6 +23,13 @@ def means(runs: pd.DataFrame, value: str, by: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*by, value, *SPREAD, "n"])
 
 
+def mean_ratios(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """The means of `ratio_low` and `ratio_high`, and a 95% interval from below the one to above the other."""
+    runs = runs.dropna(subset=["ratio_low", "ratio_high"])
+    low, high = (means(runs, end, by) for end in ("ratio_low", "ratio_high"))
+    return high.assign(**low[["ratio_low", SPREAD[0]]])[[*by, "ratio_low", "ratio_high", *SPREAD, "n"]]
+
+
 def paired_savings(
     runs: pd.DataFrame,
     method: str,
@@ -80,16 +87,17 @@ def plot_ratios(runs: pd.DataFrame, axes: "Axes", *, by: str = "policy") -> None
     A thick bar runs between their means: what the solver left open. A thin line under it is the 95% interval
     over the rows, from below the mean of `ratio_low` to above that of `ratio_high`.
     """
-    lows, highs = (means(runs, end, [by]).set_index(by) for end in ("ratio_low", "ratio_high"))
-    methods = highs.sort_values("ratio_high").index
+    ratios = mean_ratios(runs, [by]).set_index(by).sort_values("ratio_high")
+    methods = ratios.index
     for row, method in enumerate(methods):
-        low, high, style = lows.loc[method], highs.loc[method], look(str(method))
-        ends = [low["ratio_low"], high["ratio_high"]]
+        ends, style = ratios.loc[method, ["ratio_low", "ratio_high"]].tolist(), look(str(method))
         axes.plot(ends, [row, row], lw=5, alpha=0.5, solid_capstyle="butt", color=style["color"])
         axes.plot(ends[1], row, ms=5, **style)
-        axes.plot([low[SPREAD[0]], high[SPREAD[1]]], [row + 0.28] * 2, "|-", color="0.25", lw=0.8, ms=4)
+        axes.plot(
+            ratios.loc[method, list(SPREAD)].tolist(), [row + 0.28] * 2, "|-", color="0.25", lw=0.8, ms=4
+        )
     axes.plot([], [], lw=5, color="0.7", label="solver's interval")
-    if (highs["n"] > 1).any():
+    if (ratios["n"] > 1).any():
         axes.plot([], [], "|-", color="0.25", lw=0.8, ms=4, label="95% over instances")
     axes.axvline(1, color="black", lw=0.8, linestyle=":")
     axes.set_yticks(range(len(methods)), [plain_label(str(method)) for method in methods])

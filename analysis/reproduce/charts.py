@@ -58,7 +58,7 @@ def placement_figures(tables: Tables) -> list[Chart]:
 def learning_figures(tables: Tables) -> list[Chart]:
     curves = dict(list(tables["curves"].groupby("setting")))
     by_samples = partial(_plot_rates, x="samples", xlabel="Samples", ylabel="Mistakes so far")
-    label = "Features that an offline classifier sees (share)"
+    label = "Share of the features that an offline classifier sees"
     by_share = partial(_plot_rates, x="share", xlabel=label, ylabel="Mistakes")
     figure = partial(_figure, caption=_ORDERS, panel="data")
     return [
@@ -160,7 +160,7 @@ def _plot_switches(rows: pd.DataFrame, axes: "Axes") -> None:
     axes.set_yticks(np.arange(len(weights) - 1) + 0.5, minor=True)
     axes.tick_params(which="minor", length=0)
     axes.grid(axis="y", which="minor", alpha=0.3)
-    axes.set(xlabel=_HOURS, ylabel="Weight on the start-up cost (factor)", ylim=(-0.5, len(weights) - 0.5))
+    axes.set(xlabel=_HOURS, ylabel="Start-up weight (factor)", ylim=(-0.5, len(weights) - 0.5))
     axes.set_xlim(0, first["hour"].max() + 0.25)
     axes.legend()
 
@@ -190,6 +190,6 @@ def _plot_bounds(rows: pd.DataFrame, axes: "Axes") -> None:
         axes.plot(group["bound"], heights, "|", color="black", markersize=9, label="bound")
     axes.set_yticks(range(len(groups)), [f"{policy},\n{form}" for (policy, form), _ in groups])
     axes.set(xscale="log", xlabel="Cost / optimum", xlim=(0.9, None), ylim=(len(groups) - 0.5, -0.5))
-    _plain_log_ticks(axes.xaxis, (1,))
+    _plain_log_ticks(axes.xaxis, (1, 3))
     axes.grid(axis="x", alpha=0.3)
     axes.legend()

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ...instances.generators import SLOTS_A_DAY
 from ...instances.judge import COMPONENTS
 from ..intervals import Estimate, mean_interval
 from .mistakes import RIVALS
@@ -140,8 +141,9 @@ def _switches(table: pd.DataFrame, setting: str) -> Iterator[Row]:
 
 def _times(table: pd.DataFrame, setting: str) -> Iterator[Row]:
     slowest = table["whole"].max()
-    measured = f"median {1000 * table['whole'].median():.1f} ms, slowest {1000 * slowest:,.0f} ms"
-    claim = f"A slot takes seconds at most (read as {SEVERAL_SECONDS})"
+    day = SLOTS_A_DAY * table["whole"].mean()
+    measured = f"{1000 * slowest:,.0f} ms in the slowest slot; {day:.2f} s for a day's placements"
+    claim = f"A slot takes several seconds (read as {SEVERAL_SECONDS} at most)"
     yield "11", claim, setting, (measured, "reproduces" if slowest <= SEVERAL_SECONDS else "not seen")
 
 

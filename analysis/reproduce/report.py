@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from ..adaptation.figures import FIGURES, plot_controllers
 from ..report import Chart, Report, Section, Table
 from ..report.placements import placement_charts
-from ..report.summaries import SPREAD, means, savings_table
+from ..report.summaries import mean_ratios, savings_table
 from .charts import bound_chart, learning_figures, placement_figures, ratio_chart
 from .claims import VERDICTS
 from .placement import HOURS_A_SLOT
@@ -53,6 +54,7 @@ def summary(result: "Reproduction") -> Iterator[str]:
     ]
     if result.tables:
         ratios = result.tables["ratios"].groupby(["setting", "policy"])["ratio_high"].mean()
+        ratios = np.ceil(100 * ratios) / 100  # "at most" must survive the rounding
         first, second = ratios["homogeneous"], ratios["heterogeneous"]
         yield (
             f"On {result.sources.network}, the first paper's policy costs on average at most "
@@ -79,9 +81,7 @@ def _savings(tables: Mapping[str, pd.DataFrame]) -> Iterator[Table]:
 
 
 def _ratio_table(tables: Mapping[str, pd.DataFrame]) -> Table:
-    low, high = (means(tables["ratios"], end, ["setting", "policy"]) for end in ("ratio_low", "ratio_high"))
-    frame = low[["setting", "policy", "ratio_low"]].join(high["ratio_high"])
-    frame = frame.join(low[SPREAD[0]]).join(high[SPREAD[1]])
+    frame = mean_ratios(tables["ratios"], ["setting", "policy"]).drop(columns="n")
     caption = (
         "Ratio low and high are the means of the ends of the solver's interval. "
         "The 95% interval over the seeds runs from below the first to above the second."

@@ -69,7 +69,7 @@ class Reproduction:
 
 
 def reproduce(
-    sources: Sources | None = None,
+    sources: Sources | str | Path | None = None,
     *,
     quick: bool = False,
     papers: Iterable[int] = PAPERS,
@@ -79,8 +79,11 @@ def reproduce(
 ) -> Reproduction:
     """Rerun the papers' experiments, on synthetic data wherever `sources` has no real data.
 
-    `seeds` is the number of placement instances in each setting, and `protocol` is that of 20 Newsgroups.
+    A path stands for `Sources.within` that folder. `seeds` is the number of placement instances in each
+    setting, and `protocol` is that of 20 Newsgroups.
     """
+    if isinstance(sources, str | Path):
+        sources = Sources.within(sources)
     sources, plan, papers = sources or Sources(), QUICK if quick else FULL, set(papers)
     if not papers or not papers <= set(PAPERS):
         raise InputError(f"the papers are 1 and 2, not {sorted(papers)}")

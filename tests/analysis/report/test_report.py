@@ -4,6 +4,8 @@ import os
 import re
 import shutil
 import subprocess
+import warnings
+from dataclasses import replace
 from functools import partial
 from html import unescape
 from xml.etree import ElementTree
@@ -11,9 +13,18 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
+import edgeopt as eo
 from edgeopt import InputError
+from edgeopt.analysis.compare.comparison import SolverComparison
+from edgeopt.analysis.compare.trial import Limits, Method, Trial
 from edgeopt.analysis.report import Chart, Report, Section, Table, write_report
+from edgeopt.analysis.report.charts import draw, render
+from edgeopt.analysis.report.of_compare import compare_report
+from edgeopt.analysis.report.placements import placement_charts
 from edgeopt.analysis.report.summaries import paired_savings, plot_means, plot_ratios, savings_table
+from edgeopt.analysis.style import look
+from edgeopt.online.placement.catalogue import POLICIES
+from edgeopt.solvers.optimum import Progress
 
 NAMES = ["<b>x</b>", "=1+1", "a_b%", "_hidden", r"$\frac{$", "[1]&", "策略"]
 
@@ -76,6 +87,63 @@ def test_a_file_in_place_of_the_folder_is_refused_and_kept(tmp_path):
     with pytest.raises(InputError, match="this is a file"):
         write_report(Report("", []), tmp_path / "notes")
     assert (tmp_path / "notes").read_text() == "mine"
+
+
+def test_long_and_unprintable_names_leave_room_for_the_plot(tmp_path):
+    names = [f"{'folder/' * 20}\x01mine.py:Mine:patience={patience}" for patience in (1, 2)]
+    runs = pd.DataFrame({"policy": names, "ratio_low": 1.1, "ratio_high": 1.2})
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", UserWarning)  # matplotlib warns when the axes are squeezed to nothing
+        svg = render(Chart("", "", [partial(plot_ratios, runs)]), "1col", tmp_path / "chart.pdf")
+    shown = [text for text in ElementTree.fromstring(svg).itertext() if "patience" in text]
+    assert [text[-1] for text in shown] == ["1", "2"]
+
+
+def test_built_in_methods_look_different_and_a_variant_keeps_its_methods_colour():
+    assert len({tuple(look(name).values()) for name in POLICIES.builtins}) == len(POLICIES.builtins)
+    for method in ("paper", "C:/mine.py:Mine"):
+        assert look(f"{method}:rho1=1,rho2=3")["color"] == look(method)["color"]
+
+
+def test_the_timeline_counts_the_classifiers_on_each_edge_and_marks_the_hub():
+    schedule = eo.Schedule([[2, 2, 0], [2, 2, 0], [2, 2, 2]], [0, 0, 1])
+    [timeline] = placement_charts(eo.generate("tiny"), {"mine": schedule})
+    axes = draw(timeline, "1col").axes[0]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["edge 2", "edge 0", "edge 1"]
+    assert axes.images[0].get_array().tolist() == [[2, 2, 3], [1, 1, 0], [0, 0, 0]]
+    assert [line.tolist() for line in axes.collections[0].get_segments()] == [
+        [[0, 1], [2, 1]],
+        [[2, 2], [3, 2]],
+    ]
+
+
+@pytest.mark.usefixtures("charts_drawn_only")
+@pytest.mark.parametrize(
+    ("sign", "says"), [(1, "its ratio to the optimum lies in"), (-1, "needs a positive")]
+)
+def test_run_reports_a_ratio_only_where_there_is_one(sign, says, cli, tmp_path):
+    tiny = eo.generate("tiny")
+    labels = {"edge_names": NAMES[:3], "coordinates": [[51, 0], [51, 0.1], [51.1, 0]]}
+    eo.save(replace(tiny, classifier_cost=sign * 100 * tiny.classifier_cost, **labels), tmp_path / "a.npz")
+    assert (
+        cli("run", tmp_path / "a.npz", "--policy", "paper", "--policy", "random", "--out", tmp_path).code == 0
+    )
+    page = (tmp_path / "report.html").read_text()
+    assert says in page
+    assert "Placements on the map" in page
+
+
+@pytest.mark.usefixtures("charts_drawn_only")
+@pytest.mark.parametrize(("second", "says"), [(5, "highs tight ranks first"), (6, "The solvers disagree")])
+def test_a_comparison_names_its_winner_unless_the_solvers_disagree(second, says, tmp_path):
+    trials = tuple(
+        Trial(NAMES[0], Method(solver, "tight"), "solved", seconds, 0, 1, (Progress(seconds, cost, cost),))
+        for solver, seconds, cost in (("scip", 4, 5), ("highs", 1, second))
+    )
+    report = compare_report(SolverComparison(trials, Limits(10, 1e-6, 1)))
+    assert report.answer[0].startswith(says)
+    write_report(report, tmp_path)
+    assert pd.read_csv(tmp_path / "tables/savings.csv")["saving"].tolist() == [0.75]
 
 
 def savings(*rows):
