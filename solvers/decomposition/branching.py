@@ -58,6 +58,8 @@ def next_question(relaxation: Relaxation) -> Answer | None:
         for shift in range(1, P["smooth"] + 1):
             lasting[shift:] += doubt[:-shift]
             lasting[:-shift] += doubt[shift:]
+        lasting[:, IS_HUB] *= P.get('hw', 1)
+        lasting[:, IS_OPEN] *= P.get('ow', 1)
         return _most(doubt * lasting, values)
     problem = relaxation.problem
     allowed = np.concatenate([problem.hub[:, None], problem.host.transpose(0, 2, 1)], axis=1) < np.inf

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...instances.arrays import Floats, Ints
+from ...instances.arrays import Bools, Floats, Ints
 from ...instances.costs import Costs
 from ...instances.judge import edge_loads
 
@@ -90,6 +90,11 @@ class Problem(NamedTuple):
         edges = self.hub.shape[1]
         hosting, labelled = (edge_loads(plan[:, first:-1], edges) > 0 for first in (0, self.first_online))
         return hosting + labelled.astype(np.int64)
+
+    def fix_layouts(self, plan: Ints, slots: Bools) -> None:
+        """In some slots, allow only the plan's hub, and only the edges that it uses."""
+        self.hub[(np.arange(self.hub.shape[1]) != plan[:, -1:]) & slots[:, None]] = np.inf
+        self.lowest[slots] = self.highest[slots] = self.levels(plan)[slots]
 
     def running_costs(self, plan: Ints) -> Floats:
         """What each slot costs here, start-ups aside; infinite where the plan overfills an edge."""

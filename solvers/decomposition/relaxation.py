@@ -1,6 +1,6 @@
 """The Lagrangian relaxation of a problem: its prices, the bound that they prove, and what they rule out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,9 +13,9 @@ from .pool import LOAD, N_FEATURES, Pool
 from .problem import CLOSED, Problem
 from .steps import Stepper, iterate
 from .stepsizes import stepper_for, typical_cost
-from .tune import P
 
 _MAX_LAYOUTS = 48  # for a slot
+_CYCLE = 5  # rounds
 _RULED_OUT = 1e25  # stands for infinity in single precision
 
 
@@ -43,6 +43,7 @@ class Relaxation:
     rates: Floats  # T x 3, the knapsacks' own prices
     sack: Knapsack
     value: Valuation = None  # type: ignore[assignment]
+    _recent: list[tuple[float, Point]] = field(default_factory=list)
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
@@ -69,6 +70,7 @@ class Relaxation:
             pool=self.pool.resized(4),
             rates=self.rates.copy(),
             value=None,  # type: ignore[arg-type]
+            _recent=[],
         )
 
     def window(self, start: int, stop: int) -> Self:
@@ -99,11 +101,13 @@ class Relaxation:
         """About how many seconds a round takes. It is a count, so the machine's load cannot change it."""
         slots, edges, n = self.problem.host.shape
         live = np.count_nonzero(self.problem.highest)
-        return 1e-4 + 1e-8 * slots * edges * (n + edges) + 2e-8 * live * (n + 25)
+        step = 1.25e-9 * live * (n + 20 + 2 * self.problem.n_online) + 5e-9 * int(self.pool.size.sum()) * edges
+        return 1e-4 + 1e-8 * slots * edges * (n + edges) + self.stepper.steps * step
 
     def settle(self) -> None:
         problem, point = self.problem, self.point
         problem.propagate()
+        self._recent = []
         host = np.minimum(problem.host - self.offset, _RULED_OUT).astype(np.float32)
         self.stepper = self.stepper._replace(host=host, is_live=problem.highest)
         dead = problem.highest == CLOSED
@@ -113,7 +117,13 @@ class Relaxation:
 
     def step(self) -> None:
         """One round: move the prices against the pooled layouts, then look for better layouts."""
-        iterate(self.stepper, self.point, self.pool, self.value.prices, P["n"])
+        iterate(self.stepper, self.point, self.pool, self.value.prices)
+        self._recent.append((self.bound, self.point.window(0, len(self.rates))))
+        if len(self._recent) == _CYCLE:
+            bounds, points = zip(*self._recent, strict=True)
+            if list(bounds) != sorted(bounds):  # among ties the iteration circles, so restart at its centre
+                self.point = Point(*(sum(arrays) / _CYCLE for arrays in zip(*points, strict=True)))
+            self._recent = []
         self._evaluate()
 
     def shrink(self, cutoff: float) -> None:
@@ -129,6 +139,21 @@ class Relaxation:
         through += (by_edge - least)[:, :, None]
         problem.host[through > value.paths + slack] = np.inf
         self.settle()
+
+    def cut_prices(self) -> Floats:
+        """For each boundary, prices m between 0 and the start-ups that keep the bound: (T + 1) x I x (N + 1).
+
+        The paths so far allow one extreme and the paths to come another. The middle leaves both sides slack.
+        """
+        value, startup = self.value, self.problem.host_startup
+        move = np.zeros(self.point.move.shape)
+        through = np.empty(value.weight.shape)
+        costs_so_far(value.weight, startup, self.point.toll, through)
+        behind, ahead = through[:-1], (value.weight + value.after)[1:]
+        forward = np.minimum(behind - behind.min(axis=1, keepdims=True), startup)
+        backward = np.clip((ahead + startup).min(axis=1, keepdims=True) - ahead, 0, startup)
+        move[1:-1] = (forward + backward) / 2
+        return np.clip(np.dstack([move, self.point.hub_move]), 0, self.problem.startup)
 
     def _evaluate(self) -> None:
         problem, (slots, edges, _) = self.problem, self.problem.host.shape

@@ -1,6 +1,4 @@
-"""Better plans: solve a few slots again, between the plan's placements on either side."""
-
-from dataclasses import dataclass
+"""Better plans, from searching a small part of the problem while the rest stays as it is."""
 
 import numpy as np
 
@@ -9,40 +7,70 @@ from .relaxation import Relaxation
 from .tree import Tree
 from .tune import P
 
-_GOLDEN = 0.618034  # multiples of it spread evenly, and never repeat
+_GOLDEN = 0.618034  # its multiples spread evenly, and never repeat
 
 
-@dataclass(frozen=True)
-class Repair:
-    slots: slice
-    tree: Tree
-    budget: float
+class Repairs:
+    """One repair at a time, of two kinds.
 
-    @property
-    def is_over(self) -> bool:
-        return self.tree.is_finished or self.tree.work >= self.budget
+    Whenever the windows have found new layouts, keep those and seat the classifiers afresh over the whole
+    horizon. Otherwise solve a few slots again, between the plan's placements on either side.
+    """
 
-    def applied_to(self, plan: Ints) -> Ints:
+    def __init__(self, root: Relaxation) -> None:
+        self._root, self._turn = root, 0
+        self._tree: Tree | None = None
+        self._slots, self._budget = slice(0), 0.0
+        self._seated, self._next_seating = b"", 0.0
+        self.work = self.paid_off = 0.0  # the search's work when a repair last helped
+
+    def is_due(self, work: float) -> bool:
+        """Repairs get up to half of the search's work while they help, and then less and less."""
+        return self.work < P["share"] * min(work, self.paid_off + 0.2 * work)
+
+    def tree(self, plan: Ints, draft: Ints, tolerance: float) -> Tree:
+        if self._tree is None and not self.work:
+            self._slots, self._tree = slice(None), Tree(self._root.window(0, len(plan)), plan, tolerance)
+        elif self._tree is None:
+            layouts = self._root.problem.levels(draft).tobytes() + draft[:, -1].tobytes()
+            if layouts != self._seated and self.work >= self._next_seating:
+                self._seated, self._tree = layouts, self._reseat(draft, tolerance)
+            else:
+                self._tree = self._revisit(plan, tolerance)
+        return self._tree
+
+    def harvest(self, plan: Ints) -> Ints | None:
+        """The plan after the current repair, once that is over."""
+        tree = self._tree
+        if tree is None or not (tree.is_finished or (tree.nodes and tree.work >= self._budget)):
+            return None
+        self._tree, self.work = None, self.work + tree.work
+        if not self._budget and self.work > tree.work:
+            self._next_seating = self.work + tree.work
         repaired = plan.copy()
-        repaired[self.slots] = self.tree.plan
+        repaired[self._slots] = tree.plan
+        if P.get('v') and tree.work>.2: print('   repair', self._slots, f"{tree.work:.2f} {tree.nodes}n gap {tree.cost-tree.bound:.1f} gain {self._root.problem.cost(plan)-self._root.problem.cost(repaired):.1f}")
         return repaired
 
+    def _reseat(self, draft: Ints, tolerance: float) -> Tree:
+        self._slots, self._budget = slice(None), 0.0
+        whole = self._root.window(0, len(draft))
+        whole.problem.fix_layouts(draft, np.ones(len(draft), dtype=bool))
+        return Tree(whole, draft, tolerance)
 
-def next_repair(root: Relaxation, plan: Ints, tolerance: float, turn: int) -> Repair:
-    """The repairs cover the horizon again and again, with more slots and more work each time."""
-    slots = len(plan)
-    sweep = turn * P["lns"] / (2 * slots)
-    width = min(slots, int(P["lns"] * (1 + sweep / 2)))
-    middle = int(turn * _GOLDEN % 1 * slots)
-    start, stop = max(0, middle - width // 2), min(slots, middle + width - width // 2)
-    window, startup = root.window(start, stop), root.problem.startup
-    edges = np.arange(len(startup))[:, None]
-    if start > 0:
-        window.problem.charge(0, startup * (edges != plan[start - 1]))
-    if stop < slots:
-        window.problem.charge(-1, -startup * (edges == plan[stop]))
-    return Repair(
-        slice(start, stop),
-        Tree(window, plan[start:stop], tolerance),
-        window.work * P.get("lb", 200) * (1 + sweep),
-    )
+    def _revisit(self, plan: Ints, tolerance: float) -> Tree:
+        """These cover the horizon again and again, with more slots and more work each time."""
+        self._turn += 1
+        slots, startup = len(plan), self._root.problem.startup
+        growth = 1 + self._turn * P["lns"] / (4 * slots)
+        middle, reach = self._turn * _GOLDEN % 1 * slots, growth * P["lns"] / 2
+        margin = P.get('margin', 0)
+        start, stop = max(0, round(middle - reach - margin)), min(slots, round(middle + reach + margin))
+        window, edges = self._root.window(start, stop), np.arange(len(startup))[:, None]
+        window.problem.fix_layouts(plan[start:stop], abs(np.arange(start, stop) + 0.5 - middle) > reach)
+        if start > 0:
+            window.problem.charge(0, startup * (edges != plan[start - 1]))
+        if stop < slots:
+            window.problem.charge(-1, -startup * (edges == plan[stop]))
+        self._slots, self._budget = slice(start, stop), P.get("lb", 200) * window.work * growth
+        return Tree(window, plan[start:stop], tolerance)

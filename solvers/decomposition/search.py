@@ -14,9 +14,8 @@ from .finish import finish, finishing_work
 from .point import Point
 from .problem import Problem
 from .relaxation import Relaxation
-from .repairs import Repair, next_repair
+from .repairs import Repairs
 from .rounding import round_plan, splice
-from .tree import Tree
 from .tune import P
 from .windows import Windows
 
@@ -80,6 +79,7 @@ class Search:
     def _climb(self) -> None:
         """Raise the root's bound until it stalls. Nothing is ruled out yet, so its prices are a certificate."""
         root, bounds, next_rounding = self.root, [-math.inf], 1
+        negligible = P.get("rs", 2e-4) * root.unit * self.plan.size
         for turn in itertools.count():
             if root.bound > bounds[-1]:
                 self.tracker.certificate = _certificate(root)
@@ -87,65 +87,41 @@ class Search:
             bounds.append(max(bounds[-1], root.bound))
             if turn == next_rounding and not self._is_over():
                 self._offer(round_plan(root))
-                next_rounding += 1 + turn // 3
+                next_rounding += 1 + turn // 2
                 self.work += 2 * root.work
-            gain = bounds[-1] - bounds[max(0, turn * 3 // 4 - 5)]
-            if self._is_over() or gain < P.get("rs", 0.02) * (self.tracker.upper - bounds[-1]):
+            gain = bounds[-1] - bounds[max(0, turn * 3 // 4 - 100 // root.stepper.steps)]
+            if self._is_over() or gain < min(0.02 * (self.tracker.upper - bounds[-1]), negligible):
                 return
             root.step()
             self.work += root.work
 
     def _branch(self, executor: ThreadPoolExecutor) -> None:
         tracker, root = self.tracker, self.root
-        windows = Windows(root, self.plan, self._tolerance)
-        whole = (
-            Tree(root.window(0, len(self.plan)), self.plan, self._tolerance)
-            if len(windows.trees) > 1
-            else None
-        )
-        repairs: list[Repair] = []
-        turns, repair_work, paid_off = itertools.count(1), 0.0, 0.0
-        log = P.get("log")
-        nxt = 0
+        windows, repairs = Windows(root, self.plan, self._tolerance), Repairs(root)
+        log = P.get("log"); nxt = 0
         while not self._is_over():
-            open_trees = [tree for tree in windows.trees if not tree.is_finished]
-            if not open_trees or (
-                len(windows.trees) == 1 and open_trees[0].work > finishing_work(root.problem)
-            ):
+            trees = windows.most_urgent()
+            if not trees or (len(windows.trees) == 1 and trees[0].work > finishing_work(root.problem)):
                 return
-            trees = sorted(
-                open_trees, key=lambda tree: (tree.work + _QUANTUM) / (tree.cost - tree.bound + 1e-300)
-            )[:2]
-            if whole and not whole.nodes and not whole.is_finished:
-                trees = [whole, trees[0]]
-            elif len(self.plan) > P["lns"] and (
-                len(trees) == 1 or repair_work < P["share"] * min(self.work, 2 * paid_off + 0.2 * self.work)
-            ):
-                repairs = repairs or [next_repair(root, self.plan, self._tolerance, next(turns))]
-                trees = [trees[0], repairs[0].tree]
-                repair_work += _QUANTUM
+            is_due = len(trees) == 1 or repairs.is_due(self.work)
+            if is_due and len(self.plan) > P['lns']:
+                trees[1:] = [repairs.tree(self.plan, windows.plan, self._tolerance)]
             before = sum(tree.work for tree in trees)
             list(executor.map(lambda tree: tree.advance(_QUANTUM, lambda: tracker.done), trees))
             if tracker.done:
                 return
             self.work += sum(tree.work for tree in trees) - before
-            better = self._offer(windows.plan, *([whole.plan] if whole else []))
-            if repairs and repairs[0].is_over:
-                if self._offer(repairs.pop().applied_to(self.plan)):
-                    better, paid_off = True, self.work
-            if better:
+            upper = tracker.upper
+            self._offer(windows.plan)
+            if (repaired := repairs.harvest(self.plan)) is not None and self._offer(repaired):
+                repairs.paid_off = self.work
+            if tracker.upper < upper:
                 windows.offer(self.plan)
             self._raise(windows.bound)
-            if whole:
-                self._raise(whole.bound)
             windows.merge(self.plan)
             if log and self.work > nxt:
                 nxt = self.work + log
-                print(
-                    f"{self.work:.1f} rep {repair_work:.1f} [{tracker.lower:.2f} {tracker.upper:.2f}] W {windows.bound:.2f}",
-                    *(f"{a}:{t.nodes}n/{t.cost - t.bound:.1f}" for a, t in zip(windows.cuts, windows.trees)),
-                    flush=True,
-                )
+                print(f"{self.work:.1f} rep {repairs.work:.1f} [{tracker.lower:.2f} {tracker.upper:.2f}] W {windows.bound:.2f}", *(f"{a}:{t.nodes}n/{t.cost-t.bound:.1f}" for a, t in zip(windows.cuts, windows.trees)), flush=True)
 
 
 def _schedule(plan: Ints) -> Schedule:

@@ -34,11 +34,12 @@ class Stepper(NamedTuple):
     move_rate: np.float32
     hub_rate: np.float32
     x_rate: np.float32
+    steps: int  # in a round
 
 
 @fast_kernel
-def iterate(stepper: Stepper, point: Point, pool: Pool, prices: Floats, steps: int) -> None:
-    """Take some steps from `point`, whose prices on the layouts are `prices`."""
+def iterate(stepper: Stepper, point: Point, pool: Pool, prices: Floats) -> None:
+    """Take a round of steps from `point`, whose prices on the layouts are `prices`."""
     slots, places, _, edges = pool.features.shape
     features = pool.features.reshape(slots, places, N_FEATURES * edges)
     price, supply = np.empty(prices.shape, np.float32), np.empty(prices.shape, np.float32)
@@ -52,8 +53,8 @@ def iterate(stepper: Stepper, point: Point, pool: Pool, prices: Floats, steps: i
                 price[t, kind, i] = prices[t, kind, i]
     gram = _gram(features, stepper.stiffness.reshape(slots, N_FEATURES * edges), pool.size)
     anchor = pool.share.copy()
-    for step in range(steps):
-        overshoot = np.float32(_OVERSHOOT if step < steps - 1 else 1)  # a plain step ends within the bounds
+    for step in range(stepper.steps):
+        overshoot = np.float32(_OVERSHOOT if step < stepper.steps - 1 else 1)  # a plain step ends within the bounds
         _step_layouts(pool, features, gram, anchor, flat_price, flat_supply, overshoot)
         _step_classifiers(stepper, point, supply, price, overshoot)
         _step_boundaries(stepper, point, supply, price, overshoot)

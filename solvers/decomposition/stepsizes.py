@@ -17,7 +17,7 @@ def typical_cost(problem: Problem) -> float:
     others = (problem.host_startup, problem.dispatch, problem.delay_to[0])
     for costs in (host[:, edges // 2] - host[:, 0], *others):
         if typical := _middle(costs):
-            return typical
+            return typical + 0.02 * _middle(problem.dispatch)
     return 1.0
 
 
@@ -26,19 +26,16 @@ def stepper_for(problem: Problem, unit: float) -> Stepper:
     slots, edges, n = problem.host.shape
     n_online = problem.n_online
     startup = min(_middle(problem.host_startup), 1e3 * unit) * (slots > 1) + 0.003 * unit
-    assign, link, load, move, hub = (
-        P["wa"] * unit,
-        P["wl"] * unit,
-        P["wd"] * unit,
-        P["ws"] * startup,
-        0.2 * startup,
-    )
+    assign, load, move, hub = 0.35 * unit, 0.35 * unit, 0.3 * startup, 0.2 * startup
+    # With room to spare only the links hold the classifiers back, and there are many more layouts to find.
+    is_roomy = np.mean(problem.capacity >= n) > 0.9
+    link, steps = (0.15 * unit, 6) if is_roomy else (0.025 * unit, P['n'])
 
     limits = stayers(problem)
-    toll_rate = P["wt"] * move / n * limits.any(axis=1)
+    toll_rate = 0.1 * move / n * limits.any(axis=1)
     tolled = limits**2 * toll_rate[:, None]
-    # A capacity that cannot bind needs no price.
-    load_rate = load / n * (problem.capacity <= n)
+    # Room for exactly N binds only under the hub. In facility location that is not worth slower steps.
+    load_rate = load / n * (problem.capacity <= n - (is_roomy and slots == 1 and n > 10))
     online_rate = load / max(1, 2 * n_online) * (problem.capacity <= n_online)
     stiffness = np.empty((slots, N_FEATURES, edges), dtype=np.float32)
     stiffness[:, IS_OPEN] = 2 * ((n - n_online) * link + tolled[:-1, 1] + tolled[1:, 0])
@@ -60,6 +57,7 @@ def stepper_for(problem: Problem, unit: float) -> Stepper:
         move_rate=np.float32(move),
         hub_rate=np.float32(hub),
         x_rate=np.float32(1 / (assign + 2 * link + (3 if n_online else 2) * load + 4 * move)),
+        steps=steps,
     )
 
 

@@ -60,7 +60,7 @@ class Tree:
 
     def _search(self, root: Relaxation) -> Iterator[float]:
         root.settle()
-        bound = yield from self._climb(root, -math.inf, patience=8)
+        bound = yield from self._climb(root, -math.inf)
         self.bound = max(self.bound, min(bound, self.cost))
         if bound < self._cutoff:
             yield from self._dive(root.copy())
@@ -75,10 +75,11 @@ class Tree:
                 for answer in answers:
                     answer.impose(relaxation.problem)
                 relaxation.settle()
-                bound = yield from self._climb(relaxation, bound, patience=P["look"])
+                bound = yield from self._climb(relaxation, bound)
                 if bound >= self._cutoff:
                     break
                 answer = next_question(relaxation)
+                if P.get('t'): print(self.nodes, len(answers), f'{self.work:.2f} {self.bound:.3f} {bound:.3f} {relaxation.bound:.3f} {self.cost:.3f}', answer)
                 if answer is None:
                     yield from self._round(relaxation)
                     bound = math.inf
@@ -90,7 +91,7 @@ class Tree:
                 )
                 answers = (*answers, answer)
                 self.bound = max(self.bound, min(waiting[0].bound, pruned, self.cost))
-                if bound > (waiting[0].bound + self.cost) / 2:  # too far from the best node to go on
+                if bound > waiting[0].bound + P.get('pl', .25) * (self.cost - waiting[0].bound):  # too far from the best node to go on
                     heapq.heappush(
                         waiting, Node(bound, next(ages), answers, relaxation.copy() if has_space else root)
                     )
@@ -98,30 +99,34 @@ class Tree:
             pruned = min(pruned, bound)
             self.bound = max(self.bound, min(waiting[0].bound if waiting else math.inf, pruned, self.cost))
 
-    def _climb(self, relaxation: Relaxation, bound: float, patience: int) -> Generator[float, None, float]:
+    def _climb(self, relaxation: Relaxation, inherited: float) -> Generator[float, None, float]:
         """Raise a node's bound until it stalls or prunes the node, and return it."""
-        work, best = relaxation.work, [relaxation.bound]
-        yield 3 * work
-        stall, rounded = P["stall"], False
-        while best[-1] < self._cutoff:
-            relaxation.step()
-            best.append(max(best[-1] if len(best) > 1 else -math.inf, relaxation.bound))
-            yield work
-            if len(best) > patience + 1 and best[-1] - best[-1 - patience] < stall * (
-                self._cutoff - best[-1]
-            ):
-                if best[-1] >= self._cutoff:
-                    break
-                relaxation.shrink(self.cost)
-                best[-1] = max(best[-1], relaxation.bound)
-                if rounded or best[-1] >= self._cutoff or layout_values(relaxation).any():
-                    break
-                # With whole layouts the node is most likely solved, and only needs more digits.
-                yield from self._round(relaxation)
-                patience, stall, rounded = 12, 0.03, True
-        if rounded and best[-1] < self._cutoff:
+        yield 2 * relaxation.work
+        patience = P['look'] * 20 // relaxation.stepper.steps
+        bound = yield from self._rise(relaxation, inherited, patience, P['stall'])
+        if bound < self._cutoff and not layout_values(relaxation).any():
+            # With whole layouts the node is most likely solved, and only needs more digits.
             yield from self._round(relaxation)
-        return max(bound, *best)
+            bound = yield from self._rise(relaxation, bound, 4 * patience, 0.03)
+            if bound < self._cutoff:
+                yield from self._round(relaxation)
+        return bound
+
+    def _rise(
+        self, relaxation: Relaxation, inherited: float, patience: int, stall: float
+    ) -> Generator[float, None, float]:
+        """Take rounds until `patience` of them close less than the share `stall` of the gap. Then shrink."""
+        work, best = relaxation.work, [-math.inf]
+        while (bound := max(inherited, relaxation.bound, best[-1])) < self._cutoff:
+            gap = self._cutoff - best[-1]
+            gap = min(gap, P.get('g0', .1) * gap + P.get('g1', 2) * abs(best[-1] - inherited))
+            if len(best) > patience + 1 and best[-1] - best[-1 - patience] < stall * gap:
+                relaxation.shrink(self.cost)
+                return max(bound, relaxation.bound)
+            relaxation.step()
+            best.append(max(best[-1], relaxation.bound))
+            yield work
+        return bound
 
     def _round(self, relaxation: Relaxation) -> Iterator[float]:
         self.offer(round_plan(relaxation))
@@ -133,7 +138,7 @@ class Tree:
         for turn in itertools.count():
             if relaxation.bound >= self._cutoff:
                 return
-            answers = safest_answers(relaxation, spacing=6)
+            answers = safest_answers(relaxation, spacing=P.get('sp', 6))
             if turn % 4 == 0 or not answers:
                 yield from self._round(relaxation)
             if not answers:
@@ -141,7 +146,7 @@ class Tree:
             for answer in answers:
                 answer.impose(relaxation.problem)
             relaxation.settle()
-            for _ in range(3):
+            for _ in range(P.get('dr', 60) // relaxation.stepper.steps):
                 if relaxation.bound < self._cutoff:
                     relaxation.step()
                     yield 1.3 * relaxation.work

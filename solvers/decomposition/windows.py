@@ -21,7 +21,8 @@ class Windows:
 
     def __init__(self, root: Relaxation, plan: Ints, tolerance: float) -> None:
         self._root, self._tolerance = root, tolerance
-        self._startup = root.problem.startup
+        self._has_merged = False
+        self._prices = root.cut_prices()
         self.cuts = _choose_cuts(root)
         self.trees = [self._plant(start, stop, plan) for start, stop in pairwise(self.cuts)]
 
@@ -32,6 +33,16 @@ class Windows:
     @property
     def plan(self) -> Ints:
         return np.concatenate([tree.plan for tree in self.trees])
+
+    @property
+    def has_started(self) -> bool:
+        """Every window has had a first look for a plan."""
+        return self._has_merged or all(tree.nodes or tree.is_finished for tree in self.trees)
+
+    def most_urgent(self) -> list[Tree]:
+        """Up to two unfinished trees: new ones, then those with the widest gap for the work spent."""
+        trees = [tree for tree in self.trees if not tree.is_finished]
+        return sorted(trees, key=lambda tree: (tree.nodes > 0, (tree.bound - tree.cost) / (tree.work + 0.1)))[:2]
 
     def offer(self, plan: Ints) -> None:
         for tree, (start, stop) in zip(self.trees, pairwise(self.cuts), strict=True):
@@ -50,21 +61,18 @@ class Windows:
             merged.offer(self.plan[start:stop])
             self.trees[i : i + 2] = [merged]
             del self.cuts[i + 1]
+            self._has_merged = True
 
     def _plant(self, start: int, stop: int, plan: Ints, bound: float = -np.inf) -> Tree:
         window = self._root.window(start, stop)
-        window.problem.charge(0, self._prices(start))
-        window.problem.charge(-1, -self._prices(stop))
+        window.problem.charge(0, self._prices[start])
+        window.problem.charge(-1, -self._prices[stop])
         return Tree(window, plan[start:stop], self._tolerance * (stop - start) / len(plan), bound)
-
-    def _prices(self, cut: int) -> Floats:
-        point = self._root.point
-        return np.clip(np.column_stack([point.move[cut], point.hub_move[cut]]), 0, self._startup)
 
     def _disagreement(self, i: int) -> float:
         """How much more the start-ups after window i cost than their prices say."""
         before, after = self.trees[i].plan[-1], self.trees[i + 1].plan[0]
-        prices, each = self._prices(self.cuts[i + 1]), np.arange(len(after))
+        prices, each = self._prices[self.cuts[i + 1]], np.arange(len(after))
         priced = (prices[after, each] - prices[before, each]).sum()
         return float(self._root.problem.moving_costs(before, after) - priced)
 
