@@ -6,7 +6,7 @@ import textwrap
 import warnings
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..style import new_figure, save_figure
 from .parts import Chart
@@ -74,7 +74,8 @@ def _fold_labels(figure: "Figure", letters: int) -> None:
 def _gather_legends(figure: "Figure") -> None:
     """One legend under the panels, in as many columns as fit. The figure grows to hold it."""
     width, height = figure.get_size_inches()
-    entries, title = {}, ""
+    entries: dict[str, Any] = {}
+    title = ""
     for axes in figure.axes:
         if legend := axes.get_legend():
             drawn = {label: handle for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}
@@ -88,7 +89,7 @@ def _gather_legends(figure: "Figure") -> None:
         fitting = max(1, int(width / (_LEGEND_KEY + _LETTER * longest)))
         rows = math.ceil(len(entries) / fitting)
         figure.legend(
-            list(entries.values()),  # type: ignore[arg-type]
+            list(entries.values()),
             list(entries),
             loc="outside lower center",
             ncols=math.ceil(len(entries) / rows),

@@ -1,6 +1,7 @@
 """The first paper's claims beside what is measured. Every verdict is computed from the tables."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
@@ -160,10 +161,10 @@ def _mistakes(table: pd.DataFrame) -> Iterator[Row]:
 def _shares(table: pd.DataFrame) -> Iterator[Row]:
     for data, rows in table[table["learner"] == "paper"].groupby("data", sort=False):
         rates = 100 * _by_seed(rows, "rate", "share")
-        least, most = min(rates), max(rates)
-        fewer = mean_interval(rates[least] - rates[most])
-        finding = f"{_text(fewer, '.2f')} points fewer at {most:.0%} than at {least:.0%}", verdict([fewer])
-        yield "14", "More features offline mean fewer mistakes", data, finding
+        falls = {(less, more): mean_interval(rates[less] - rates[more]) for less, more in pairwise(rates)}
+        less, more = worst = _weakest(falls)
+        measured = f"at worst {_text(falls[worst], '.2f')} points fewer, from {less:.0%} to {more:.0%}"
+        yield "14", "More features offline mean fewer mistakes", data, (measured, verdict(falls.values()))
 
 
 def _occupation(table: pd.DataFrame, setting: str) -> Iterator[Row]:

@@ -16,7 +16,7 @@ from ..report import write_report
 from ..run import Ranking
 from .claims import VERDICTS, claims_table
 from .mistakes import study_mistakes
-from .placement import study_day
+from .placement import Day, study_day
 from .plan import FULL, QUICK, Plan
 from .sources import Sources
 
@@ -105,7 +105,8 @@ def reproduce(
         return Reproduction(sources, plan, quick, protocol, {}, {}, adaptation)
 
     progress("paper 1, learning")
-    tables, studies = study_mistakes(streams, plan), {}
+    tables = study_mistakes(streams, plan)
+    studies: dict[tuple[str, int], Day] = {}
     for (setting, seed), day in days.items():
         progress(f"paper 1, placement {len(studies) + 1} of {len(days)}: {setting}, seed {seed}")
         studies[setting, seed] = study_day(day, seed, plan)
