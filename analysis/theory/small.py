@@ -55,7 +55,7 @@ class Space:
             shape = [sizes[axis] for axis in (axes[1:] if name == "delay" else axes)]
             most = sizes["k"] + 1 if name == "capacity" else rng.choice([0, 2, 9])
             fields[name] = self._clip(name, rng.integers(0, most + 1, shape))
-        fields["delay"] *= 1 - np.eye(sizes["i"], dtype=int)
+        fields["delay"] *= 1 - np.eye(len(fields["delay"]), dtype=int)
         for row in fields["capacity"]:
             while row.sum() <= sizes["k"]:
                 row[rng.integers(len(row))] += 1

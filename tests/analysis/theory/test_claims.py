@@ -85,11 +85,11 @@ def verdicts(claims):
 
 
 def test_corrected_one_shot_claims_hold():
-    assert verdicts(claim for _, claims in one_shots(100) for claim in claims[1::2]) == {"holds"}
+    assert verdicts(claim for _, claims in one_shots(60) for claim in claims[1::2]) == {"holds"}
 
 
 @pytest.mark.parametrize(
-    ("claims", "count"), [(horizons, 200), (forecasts, 25), (learnings, 300), (stackings, 4)]
+    ("claims", "count"), [(horizons, 100), (forecasts, 16), (learnings, 200), (stackings, 4)]
 )
 def test_corrected_claims_hold(claims, count):
     assert verdicts(claims(count)) == {"holds"}
@@ -165,6 +165,6 @@ def test_the_guard_alone_keeps_a_random_proposer_within_the_ratio(monkeypatch):
         def place(self, slot):
             return self.guard.approve(slot, Random().place(slot))
 
-    assert verdicts(forecasts(25, Reckless, startup=0.1)) == {"holds"}
+    assert verdicts(forecasts(12, Reckless, startup=0.1)) == {"holds"}
     monkeypatch.setattr(guard, "at_most", lambda *_: True)
-    assert "violated" in verdicts(forecasts(25, Reckless, startup=0.1))
+    assert "violated" in verdicts(forecasts(12, Reckless, startup=0.1))

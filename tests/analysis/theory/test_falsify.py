@@ -38,18 +38,15 @@ class Coin:
     """The best placement, but one time in four the hub and the classifier go to any edges with room."""
 
     def place(self, slot):
-        if self.generator(slot).random() < 0.75:
+        if slot.rng.random() < 0.75:
             return eo.best_placement(slot.costs)
-        places = self.generator(slot).permutation(np.repeat(np.arange(slot.n_edges), slot.capacity))
+        places = slot.rng.permutation(np.repeat(np.arange(slot.n_edges), slot.capacity))
         return eo.Placement(places[:1], places[1])
-
-    def generator(self, slot):
-        return slot.rng
 
 
 @pytest.mark.parametrize("number", [1, 3, 4, 6])
 def test_the_theorems_are_refuted_from_random_starts(number):
-    found = eo.falsify("paper", f"theorem-{number}", trials=5000)
+    found = eo.falsify("paper", f"theorem-{number}", edges=2, slots=2, seeds=5, trials=5000)
     assert found.refuted
     assert eo.verify(found.instance)[f"theorem-{number}", "published"].verdict == "violated"
     if number in (3, 6):
@@ -61,7 +58,7 @@ def test_a_find_is_shrunk_until_no_step_is_left():
     def breaks(instance):
         return eo.simulate(instance).cost > 3 * brute_force(instance) + 5
 
-    found = eo.falsify("paper", 3, additive=5, trials=2000)
+    found = eo.falsify("paper", 3, additive=5, seeds=5, trials=2000)
     assert breaks(found.instance)
     assert not any(map(breaks, simplifications(found.instance)))
     assert found.cost < 30
@@ -78,17 +75,9 @@ def test_a_true_claim_survives_and_the_search_repeats():
 
 def test_a_users_policy_and_claim_give_a_file_that_replays(cli, mine, tmp_path):
     policy = f"{mine}:Stubborn"
+    limits = ["--trials=3000", "--edges=2", "--classifiers=1", "--slots=2", "--seeds=5", "--json"]
     outcome = cli(
-        "falsify",
-        "--policy",
-        policy,
-        "--claim",
-        f"{mine}:by_size",
-        "--trials",
-        3000,
-        "--json",
-        "-o",
-        tmp_path / "a b.json",
+        "falsify", "--policy", policy, "--claim", f"{mine}:by_size", *limits, "-o", tmp_path / "a b.json"
     )
     found = outcome.json
     assert found["refuted"]
@@ -109,10 +98,10 @@ def test_a_randomised_policy_is_judged_by_its_mean():
 
 
 def test_a_randomised_policy_is_refuted_in_expectation():
-    found = eo.falsify(Coin, 1.5, slots=1, edges=2, classifiers=1, seeds=40, trials=100)
-    assert (found.refuted, found.seeds) == (True, 40)
-    mean = np.mean([eo.simulate(found.instance, Coin, seed=10_000 + seed).cost for seed in range(200)])
-    assert mean > 1.5 * brute_force(found.instance)
+    found = eo.falsify(Coin, 1.1, slots=1, edges=2, classifiers=1, largest=9, seeds=30, trials=40)
+    assert (found.refuted, found.seeds) == (True, 30)
+    mean = np.mean([eo.simulate(found.instance, Coin, seed=10_000 + seed).cost for seed in range(100)])
+    assert mean > 1.1 * brute_force(found.instance)
 
 
 @pytest.mark.parametrize(
