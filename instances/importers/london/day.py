@@ -59,6 +59,7 @@ def import_london(
     else:
         slot_prices = comed_prices(prices, len(places), price_rng, account, price_date, decimal)
     account.say(f"drawn with seed {seed}: capacities, start-up costs, each classifier's power use")
+    priced = "synthetic" if prices is None else f"ComEd {price_date or ''}".strip()
     instance = scenario.build(
         rng,
         distances_km(places),
@@ -67,7 +68,7 @@ def import_london(
         edge_names=chosen.names,
         coordinates=places,
         slot_times=SLOT_TIMES,
-        origin=f"London, from TfL's counts; {'; '.join(note.strip() for note in account.notes)}",
+        origin=f"London stations: {chosen.selection}; {priced} prices; seed {seed}",
     )
     if stream:
         stream.check_matches(instance)

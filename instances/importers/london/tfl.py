@@ -42,6 +42,7 @@ class Stations(NamedTuple):
     codes: list[str]  # national location codes
     names: list[str]
     passengers: Floats  # slots x stations
+    selection: str  # such as "the 25 busiest of 268 (LU, MTF, IN)"
 
 
 def read_stations(
@@ -75,12 +76,11 @@ def read_stations(
     choices = ["+".join(dict.fromkeys(part.text(header)[0] for part in parts)) for header in headers]
     passengers = round(chosen.to_numpy().sum())
     account.counts["passengers"] = passengers
-    account.say(
-        f"stations: the {len(chosen)} busiest of {len(totals)} ({', '.join(choices) or 'all rows'}), from "
-        f"{names[chosen.index[0]]} to {names[chosen.index[-1]]}, with {passengers:,} passengers"
-    )
+    selection = f"the {len(chosen)} busiest of {len(totals)} ({', '.join(choices) or 'all rows'})"
+    ranked = [names[key] for key in chosen.index]
+    account.say(f"stations: {selection}, from {ranked[0]} to {ranked[-1]}, with {passengers:,} passengers")
     account.count("empty_counts", counts.loc[chosen.index].isna().sum().sum(), "empty counts, taken as 0")
-    return Stations(list(chosen.index), [names[key] for key in chosen.index], chosen.to_numpy().T)
+    return Stations(list(chosen.index), ranked, chosen.to_numpy().T, selection)
 
 
 def locate(stations: Stations, source: TableSource, decimal: str | None = None) -> Floats:

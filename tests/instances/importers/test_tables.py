@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import zipfile
 from contextlib import suppress
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from edgeopt import InputError
 from edgeopt.instances.importers.tables import read_table, rows
+from support.tiny import seeds
 
 
 @pytest.fixture(scope="module")
@@ -221,3 +223,21 @@ def test_a_workbook_that_unpacks_too_far_is_refused(tmp_path):
         book.writestr("xl/worksheets/sheet1.xml", "<c/>" * 2_000_000)
     with pytest.raises(InputError, match="unpacks to 8 MB"):
         read_table(tmp_path / "book.xlsx")
+
+
+@pytest.mark.parametrize("seed", seeds(1))
+def test_a_damaged_workbook_gives_a_table_or_an_input_error(tmp_path, seed):
+    rng, whole = np.random.default_rng(seed), io.BytesIO()
+    pd.DataFrame({"x": [1.5, 2], "name": ["a", "b"], "time": pd.Timestamp(2024, 1, 1)}).to_excel(whole)
+    with zipfile.ZipFile(whole) as book:
+        members = {name: book.read(name) for name in book.namelist()}
+    for _ in range(40):
+        name = rng.choice([name for name in members if "theme" not in name and "docProps" not in name])
+        values = list(re.finditer(rb'(?<==")[^"]*|(?<=<v>)[^<]*', members[name]))
+        start, end = values[rng.integers(len(values))].span()
+        noise = rng.choice([b"", b"-1", b"x", b"9999999", b"1e999", b"<", b"s", b"A0"])
+        with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as book:
+            for other, content in members.items():
+                book.writestr(other, content[:start] + noise + content[end:] if other == name else content)
+        with suppress(InputError):
+            assert np.isfinite(read_table(tmp_path / "book.xlsx", ["x"]).numbers("x")).all()
