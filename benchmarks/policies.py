@@ -80,7 +80,7 @@ def ratios():
     print_ratios(reference_days(), ONLINE)
     print_ratios(fresh_days(), ONLINE)
     windows = [f"lookahead:window={window}" for window in (1, 3, 8)] + ["lookahead:window=3,noise=0.5"]
-    print_ratios((day for day in reference_days() if day[0] == "london-balanced"), windows)
+    print_ratios((day for day in reference_days() if day[0] == "cheap-delay"), windows)
 
 
 def paper_day(instance, stream):

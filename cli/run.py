@@ -72,7 +72,8 @@ def run(
     else:
         _print_ranking(ranking)
     if out is not None:
-        ranking.save(out)
+        with status("Writing the report"):
+            ranking.save(out)
         note(f"The report is {out / 'report.html'}")
 
 
@@ -80,11 +81,8 @@ def _print_ranking(ranking: "Ranking") -> None:
     instance, learning = ranking.instance, ranking.learning
     print(f"{instance} ({instance.origin})" if instance.origin else instance)
     print(ranking.optimum)
-    headers = ["policy", "cost", "operating", "delay", "start-up", "ratio"]
-    rows = [
-        [name + run.caveat, run.cost, *run.bill.by_component.values(), f"{ranking.ratio(name)}"]
-        for name, run in ranking.runs.items()
-    ]
+    headers = ["policy", "ratio"]
+    rows = [[name + run.caveat, f"{ranking.ratio(name)}"] for name, run in ranking.runs.items()]
     if learning is not None:
         print(
             f"mistakes of Algorithm {4 if instance.setting == 'homogeneous' else 8}, under any policy: "
@@ -93,6 +91,14 @@ def _print_ranking(ranking: "Ranking") -> None:
         headers += ["mistakes", "total ratio"]
         for row, name in zip(rows, ranking.runs, strict=True):
             row += [f"{learning.mistakes:,}", f"{ranking.total_ratio(name)}"]
+    # Two tables, because one would not fit 80 columns.
+    print_table(
+        ["policy", "cost", "operating", "delay", "start-up"],
+        (
+            [name + run.caveat, run.cost, *run.bill.by_component.values()]
+            for name, run in ranking.runs.items()
+        ),
+    )
     print_table(headers, rows)
     if ranking.optimum.lower <= 0:
         print("A ratio needs a positive lower bound, so the table gives the difference.")
