@@ -1,9 +1,11 @@
 """The one error that bad input raises, and the checks that many callers share."""
 
 import math
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Real
+from typing import Any
 
 
 class InputError(ValueError):
@@ -32,10 +34,11 @@ def known(name: str, choices: Iterable[str], kind: str) -> str:
 
 
 def check_number(
-    name: str, value: object, low: float = 0, high: float = math.inf, *, whole: bool = False
+    name: str, value: Any, low: float = 0, high: float = math.inf, *, whole: bool = False
 ) -> None:
     """Refuse anything but a finite number from `low` to `high`."""
-    fits = isinstance(value, Real) and low <= float(value) <= high and math.isfinite(value)
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    fits = is_number and low <= value <= high and abs(value) <= sys.float_info.max
     if not fits or (whole and not hasattr(value, "__index__")):
         span = f"of at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
         raise InputError(f"{name} must be a {'whole' if whole else 'finite'} number {span}, not {value!r}")

@@ -3,15 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
-from ...instances.arrays import Floats
-from .pool import IS_HUB, IS_LABELLED, IS_OPEN
-from .problem import LABELLED, OPEN, Problem
+from .pool import IS_HUB, IS_LABELLED, IS_OPEN, Singles
+from .problem import CLOSED, LABELLED, OPEN, Problem
 from .relaxation import Relaxation
-from .tune import P
 
 N_KINDS = 3  # questions about layouts are numbered as their features; N_KINDS + k is about classifier k
 _WHOLE = 0.01  # a value this close to 0 or 1 counts as decided
+_DIVE_SPACING = 6  # slots
 
 
 class Answer(NamedTuple):
@@ -35,61 +35,56 @@ class Answer(NamedTuple):
             problem.highest[slot, edge] = min(problem.highest[slot, edge], level - 1)
 
 
-def layout_values(relaxation: Relaxation) -> Floats:
+def layout_values(relaxation: Relaxation) -> Singles:
     """The fractional answers about layouts, with 0 for the decided ones: T x 3 x I."""
-    problem = relaxation.problem
     values = relaxation.pool.mixture()[:, :N_KINDS]
-    values[:, IS_LABELLED] *= problem.dispatch > 0  # free labels decide nothing
+    values[:, IS_LABELLED] *= relaxation.problem.dispatch > 0  # free labels decide nothing
     return _only_fractions(values)
-
-
-def host_values(relaxation: Relaxation) -> Floats:
-    """The same about classifiers: T x N x I."""
-    return _only_fractions(relaxation.point.x * (relaxation.problem.host < np.inf)).transpose(0, 2, 1)
 
 
 def next_question(relaxation: Relaxation) -> Answer | None:
     """The question to branch on, with its likelier answer. None if only one plan is left."""
     values = layout_values(relaxation)
     if values.any():
-        doubt = np.minimum(values, 1 - values)
         # A doubt that lasts matters more, and its middle settles the most.
-        lasting = doubt.copy()
-        for shift in range(1, P["smooth"] + 1):
-            lasting[shift:] += doubt[:-shift]
-            lasting[:-shift] += doubt[shift:]
-        lasting[:, IS_HUB] *= P.get('hw', 1)
-        lasting[:, IS_OPEN] *= P.get('ow', 1)
-        return _most(doubt * lasting, values)
+        doubt = np.minimum(values, 1 - values)
+        return _most(doubt * uniform_filter1d(doubt, 7, axis=0, mode="constant"), values)
     problem = relaxation.problem
-    allowed = np.concatenate([problem.hub[:, None], problem.host.transpose(0, 2, 1)], axis=1) < np.inf
-    values = np.concatenate(
-        [relaxation.pool.mixture()[:, IS_HUB, None], relaxation.point.x.transpose(0, 2, 1)], 1
-    )
-    is_open = allowed & (allowed.sum(axis=2, keepdims=True) > 1)
-    if not is_open.any():
+    values = np.dstack([relaxation.pool.mixture()[:, IS_HUB], relaxation.point.x]).transpose(0, 2, 1)
+    allowed = np.dstack([problem.hub, problem.host]).transpose(0, 2, 1) < np.inf
+    undecided = allowed & (allowed.sum(axis=2, keepdims=True) > 1)
+    if not undecided.any():
         return None
-    return _most(is_open * (1 + np.minimum(values, 1 - values) + 1e-3 * values), values, IS_HUB)
+    return _most(undecided * (1 + np.minimum(values, 1 - values) + 1e-3 * values), values, IS_HUB)
 
 
-def safest_answers(relaxation: Relaxation, spacing: int) -> list[Answer]:
-    """For a dive: in each stretch of slots, yes to the question that is nearest to it."""
+def commit(relaxation: Relaxation) -> bool:
+    """A dive's step: fix what is all but decided, and say yes to the likeliest question every few slots.
+
+    False if nothing was in doubt.
+    """
+    problem, mixture = relaxation.problem, relaxation.pool.mixture()
     values, first_kind = layout_values(relaxation), IS_OPEN
     if not values.any():
-        values, first_kind = host_values(relaxation), N_KINDS
-    answers = []
-    for start in range(0, len(values), spacing):
-        stretch = values[start : start + spacing]
+        values = _only_fractions(relaxation.point.x * (problem.host < np.inf)).transpose(0, 2, 1)
+        first_kind = N_KINDS
+    if not values.any():
+        return False
+    problem.lowest[:] = np.maximum(problem.lowest, (mixture[:, :IS_HUB] > 0.9).sum(axis=1))
+    problem.highest[mixture[:, IS_OPEN] < _WHOLE / 10] = CLOSED
+    problem.hub[mixture[:, IS_HUB] < _WHOLE] = np.inf
+    for start in range(0, len(values), _DIVE_SPACING):
+        stretch = values[start : start + _DIVE_SPACING]
         if stretch.any():
             slot, kind, edge, _ = _most(stretch, stretch, first_kind)
-            answers.append(Answer(start + slot, kind, edge, True))
-    return answers
+            Answer(start + slot, kind, edge, yes=True).impose(problem)
+    return True
 
 
-def _only_fractions(values: Floats) -> Floats:
+def _only_fractions(values: Singles) -> Singles:
     return values * ((values > _WHOLE) & (values < 1 - _WHOLE))
 
 
-def _most(score: Floats, values: Floats, first_kind: int = IS_OPEN) -> Answer:
+def _most(score: Singles, values: Singles, first_kind: int = IS_OPEN) -> Answer:
     slot, kind, edge = map(int, np.unravel_index(score.argmax(), score.shape))
     return Answer(slot, first_kind + kind, edge, bool(values[slot, kind, edge] >= 0.5))

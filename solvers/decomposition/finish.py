@@ -1,16 +1,13 @@
 """The exact finish: what the prices could not rule out goes to HiGHS as a tight Pyomo model."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..tracker import Tracker
 from .problem import LABELLED, OPEN, Problem
 
 
-def finish(
-    tracker: Tracker, problem: Problem, node_limit: int | None, cancelled: Callable[[], bool] = lambda: False
-) -> None:
+def finish(tracker: Tracker, problem: Problem, node_limit: int | None = None) -> None:
+    """`problem` must still allow every plan that beats the tracker's best."""
     from ...models.allowed import Allowed
     from ..bridge import solve_with
 
@@ -21,13 +18,10 @@ def finish(
         open=(problem.highest >= OPEN) | (hub & problem.hub_needs_samples),
         labelled=problem.highest == LABELLED,
     )
-    if not solve_with(
-        tracker, allowed=allowed, start=tracker.schedule, node_limit=node_limit, cancelled=cancelled
-    ):
+    if not solve_with(tracker, allowed=allowed, start=tracker.schedule, node_limit=node_limit):
         tracker.raise_lower(tracker.upper)
 
 
 def finishing_work(problem: Problem) -> float:
-    """A guess at what the finish takes: the search goes on alone until it has spent as much."""
-    choices = np.count_nonzero(problem.host < np.inf)
-    return 0.3 + 2e-4 * choices * len(problem.hub) ** 0.5
+    """A rough guess at the seconds that the finish takes."""
+    return 0.3 + 2e-4 * np.count_nonzero(problem.host < np.inf) * len(problem.hub) ** 0.5

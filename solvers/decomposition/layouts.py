@@ -213,7 +213,7 @@ def _extend(table: Floats, e: int, most: int, skip: float, take: float, per_unit
 def _search(
     sack: Knapsack, price: Floats, count: int, n: int, n_online: int, rate: Floats, cutoff: float
 ) -> tuple[float, bool]:
-    """Depth-first search for levels that beat the cutoff. Returns the new cutoff, and whether it is proved."""
+    """Search depth first for levels that beat the cutoff. Returns the new cutoff, and if it is proved."""
     fee, room, promise, spent, missing = sack.fee, sack.room, sack.promise, sack.spent, sack.missing
     sack.searches[0] += 1
     left, steps, is_new = count, 0, True

@@ -38,7 +38,8 @@ def apply_prices(problem: Problem, point: Point, stayers: Singles, weight: Float
 def costs_to_go(weight: Floats, startup: Floats, toll: Singles, after: Floats) -> None:
     """Fill in the least that classifier k pays after slot t, if it is on edge i in slot t.
 
-    after[t - 1, i] = min(toll[t, i] + onward[i], min_j (startup[j] + onward[j])), onward = weight[t] + after[t]
+    With onward = weight[t] + after[t]:
+    after[t - 1, i] = min(toll[t, i] + onward[i], min_j (startup[j] + onward[j]))
     """
     slots, edges, n = weight.shape
     moving = np.empty(n)

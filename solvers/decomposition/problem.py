@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...instances.arrays import Bools, Floats, Ints
+from ...instances.arrays import Floats, Ints
 from ...instances.costs import Costs
 from ...instances.judge import edge_loads
 
@@ -62,6 +62,11 @@ class Problem(NamedTuple):
         """I x (N + 1), with the hub last as in a plan."""
         return np.column_stack([self.host_startup, self.hub_startup])
 
+    def has_whole_costs(self) -> bool:
+        """Then the optimum is whole too, and a bound can be rounded up."""
+        arrays = (self.hub, self.host, self.dispatch, self.startup, self.delay_to)
+        return all((array == np.round(array)).all() for array in arrays)
+
     def window(self, slots: slice) -> Self:
         """A copy of some slots, to be restricted further. No start-up is charged at a cut."""
         return self._replace(
@@ -85,16 +90,20 @@ class Problem(NamedTuple):
         offline[self.highest < OPEN] = online[self.highest < LABELLED] = np.inf
         self.highest[:] = np.where((online < np.inf).any(axis=2), LABELLED, (offline < np.inf).any(axis=2))
 
+    def cheapest_choices(self) -> Ints:
+        """Everything on its cheapest edge, whether it fits or not: the plan, if only one is left."""
+        return np.column_stack([self.host.argmin(axis=1), self.hub.argmin(axis=1)])
+
     def levels(self, plan: Ints) -> Ints:
         """The level of each edge in each slot under a plan."""
         edges = self.hub.shape[1]
         hosting, labelled = (edge_loads(plan[:, first:-1], edges) > 0 for first in (0, self.first_online))
         return hosting + labelled.astype(np.int64)
 
-    def fix_layouts(self, plan: Ints, slots: Bools) -> None:
-        """In some slots, allow only the plan's hub, and only the edges that it uses."""
-        self.hub[(np.arange(self.hub.shape[1]) != plan[:, -1:]) & slots[:, None]] = np.inf
-        self.lowest[slots] = self.highest[slots] = self.levels(plan)[slots]
+    def fix_layouts(self, plan: Ints) -> None:
+        """Allow only the plan's hubs, and only the edges that it uses."""
+        self.hub[np.arange(self.hub.shape[1]) != plan[:, -1:]] = np.inf
+        self.lowest[:] = self.highest[:] = self.levels(plan)
 
     def running_costs(self, plan: Ints) -> Floats:
         """What each slot costs here, start-ups aside; infinite where the plan overfills an edge."""
@@ -104,9 +113,8 @@ class Problem(NamedTuple):
         deliveries[slots, hubs] -= self.hub_needs_samples & (levels[slots, hubs] > CLOSED)
         delay = self.dispatch * deliveries + self.delay_to[slots, hubs] * (levels > CLOSED)
         delay[edge_loads(plan, self.hub.shape[1]) > self.capacity] = np.inf
-        return (
-            self.host[slots[:, None], plan[:, :-1], each].sum(axis=1) + self.hub[slots, hubs] + delay.sum(1)
-        )
+        hosting = self.host[slots[:, None], plan[:, :-1], each]
+        return hosting.sum(axis=1) + self.hub[slots, hubs] + delay.sum(axis=1)
 
     def moving_costs(self, before: Ints, after: Ints) -> Floats:
         """The start-ups from each row of `before` to the same row of `after`."""

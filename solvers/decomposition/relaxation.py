@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...instances.arrays import Floats
+from .certificate import Certificate
 from .layouts import Knapsack, bound_openings, price_layouts
 from .paths import apply_prices, costs_so_far, costs_to_go
 from .point import Point
@@ -101,7 +102,9 @@ class Relaxation:
         """About how many seconds a round takes. It is a count, so the machine's load cannot change it."""
         slots, edges, n = self.problem.host.shape
         live = np.count_nonzero(self.problem.highest)
-        step = 1.25e-9 * live * (n + 20 + 2 * self.problem.n_online) + 5e-9 * int(self.pool.size.sum()) * edges
+        step = (
+            1.25e-9 * live * (n + 20 + 2 * self.problem.n_online) + 5e-9 * int(self.pool.size.sum()) * edges
+        )
         return 1e-4 + 1e-8 * slots * edges * (n + edges) + self.stepper.steps * step
 
     def settle(self) -> None:
@@ -126,6 +129,12 @@ class Relaxation:
             self._recent = []
         self._evaluate()
 
+    def hasten(self) -> None:
+        """Move the prices ten times as fast from now on."""
+        self.unit *= 10
+        self.rates[:, 2] = self.unit
+        self.stepper = stepper_for(self.problem, self.unit)._replace(host=self.stepper.host)
+
     def shrink(self, cutoff: float) -> None:
         """Rule out every choice that would lift the bound above `cutoff`."""
         problem, value = self.problem, self.value
@@ -139,6 +148,18 @@ class Relaxation:
         through += (by_edge - least)[:, :, None]
         problem.host[through > value.paths + slack] = np.inf
         self.settle()
+
+    def certificate(self) -> Certificate:
+        """The current prices. They prove the bound by themselves as long as nothing is ruled out."""
+        point = self.point
+        return Certificate(
+            self.bound,
+            link=point.link.transpose(0, 2, 1).astype(float),
+            load=point.load[:, 0].astype(float),
+            online_load=point.load[:, 1].astype(float),
+            hub_move=np.minimum(point.hub_move[:-1], self.problem.hub_startup),
+            toll=point.toll[:-1].astype(float),
+        )
 
     def cut_prices(self) -> Floats:
         """For each boundary, prices m between 0 and the start-ups that keep the bound: (T + 1) x I x (N + 1).

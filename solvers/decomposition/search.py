@@ -2,57 +2,110 @@
 
 import itertools
 import math
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 
 from ...instances.arrays import Ints
 from ...instances.schedule import Schedule
 from ..tracker import Tracker
-from .certificate import Certificate
 from .finish import finish, finishing_work
-from .point import Point
 from .problem import Problem
 from .relaxation import Relaxation
-from .repairs import Repairs
+from .repairs import WIDTH, Repairs
 from .rounding import round_plan, splice
-from .tune import P
+from .tree import Tree
 from .windows import Windows
 
-_QUANTUM = 0.03  # the work that a tree gets at a time
+_NODES_A_UNIT = 50  # what HiGHS may search for one unit of a work limit
 
 
 def search(tracker: Tracker, work_limit: float | None = None, threads: int = 2) -> None:
-    """Narrow the tracker's interval until it is done. The path taken depends on neither limit nor threads."""
-    try:
-        Search(tracker, math.inf if work_limit is None else work_limit).run(threads)
-    except KeyboardInterrupt:
-        tracker.interrupted = True
+    """Narrow the tracker's interval until it is done. The path taken depends on no limit and no thread."""
+    with ThreadPoolExecutor(threads) as executor:
+        try:
+            Search(tracker, math.inf if work_limit is None else work_limit, executor).run()
+        except KeyboardInterrupt:
+            tracker.interrupted = True
 
 
 class Search:
-    def __init__(self, tracker: Tracker, work_limit: float) -> None:
-        self.tracker, self.work_limit, self.work = tracker, work_limit, 0.0
+    """The state of one solve. It starts with a plan, so that even the shortest limit gives one."""
+
+    def __init__(self, tracker: Tracker, work_limit: float, executor: Executor) -> None:
+        self.tracker, self.work_limit, self.executor = tracker, work_limit, executor
         self.problem = Problem.of(tracker.costs)
-        self.is_whole = _has_whole_costs(self.problem)
+        self.is_whole = self.problem.has_whole_costs()
         self.root = Relaxation.of(self.problem)
         self.root.settle()
-        self.plan = round_plan(self.root)
+        self.plan, self.work = round_plan(self.root), 0.0
         tracker.offer(_schedule(self.plan))
 
-    def run(self, threads: int) -> None:
+    def run(self) -> None:
         self._climb()
-        if self._is_over():
-            return
-        self.root.shrink(self.tracker.upper)
-        with ThreadPoolExecutor(threads) as executor:
-            try:
-                self._branch(executor)
-            except KeyboardInterrupt:
-                self.tracker.interrupted = True
         if not self._is_over():
             self.root.shrink(self.tracker.upper)
-            finish(self.tracker, self.root.problem, None if self.work_limit == math.inf else 1000)
+            self._branch()
+        if not self._is_over():
+            self.root.shrink(self.tracker.upper)
+            nodes = _NODES_A_UNIT * (self.work_limit - self.work)
+            finish(self.tracker, self.root.problem, math.ceil(nodes) if nodes < 1e9 else None)
+
+    def _climb(self) -> None:
+        """Raise the root's bound until it stalls."""
+        root, tracker = self.root, self.tracker
+        best, next_rounding = [-math.inf], 1
+        lag = 100 // root.stepper.steps  # rounds
+        for turn in itertools.count():
+            if root.bound > best[-1]:
+                tracker.certificate = root.certificate()
+                self._raise(root.bound)
+            best.append(max(best[-1], root.bound))
+            if turn == next_rounding and not self._is_over():
+                self._offer(round_plan(root))
+                next_rounding += 1 + turn // 3
+                self.work += root.work
+            gain = best[-1] - best[max(0, turn * 3 // 4 - lag)]
+            negligible = 2e-4 * root.unit * self.plan.size if turn < 200 * lag else math.inf
+            if self._is_over() or gain <= min(negligible, 0.02 * (tracker.upper - best[-1])):
+                return
+            if turn % (10 * lag) == 10 * lag - 1 and _is_straight(best[-8 * lag :]):
+                root.hasten()  # the prices have far to go, as when a forbidding cost must be paid
+            root.step()
+            self.work += root.work
+
+    def _branch(self) -> None:
+        """Advance two trees at a time, until the interval closes or the finish has the better chance."""
+        windows, repairs = Windows(self.root, self.plan, self._tolerance), Repairs(self.root)
+        finishing = finishing_work(self.root.problem)
+        last_headway, last_gap, draft = self.work, math.inf, self.plan
+        while trees := windows.most_urgent():
+            if len(self.plan) > WIDTH and (len(trees) == 1 or repairs.is_due(self.work)):
+                trees[1:] = [repairs.tree(self.plan, draft, self._tolerance)]
+            self._advance(trees)
+            if self.tracker.done:  # how far the trees got depends on the clock, so none of it is used
+                return
+            before = self.plan
+            if not np.array_equal(draft, draft := windows.plan):
+                self._offer(draft)
+            if (repaired := repairs.harvest(self.plan)) is not None and self._offer(repaired):
+                repairs.last_helped = self.work
+            if self.plan is not before:
+                windows.offer(self.plan)
+            self._raise(windows.bound)
+            windows.merge(self.plan)
+
+            if (gap := self.tracker.upper - self.tracker.lower) < 0.9 * last_gap:
+                last_headway, last_gap = self.work, gap
+            is_stalled = self.work > 2 * last_headway + finishing * len(windows.trees)
+            if self._is_over() or is_stalled:
+                return
+
+    def _advance(self, trees: list[Tree]) -> None:
+        share = min(0.02 + self.work / 100, 0.2)
+        self.work -= sum(tree.work for tree in trees)
+        list(self.executor.map(lambda tree: tree.advance(share, lambda: self.tracker.done), trees))
+        self.work += sum(tree.work for tree in trees)
 
     def _is_over(self) -> bool:
         return self.tracker.done or self.work >= self.work_limit
@@ -60,87 +113,29 @@ class Search:
     @property
     def _tolerance(self) -> float:
         """How far the bound may end below the best plan."""
-        lower, upper = self.tracker.lower, self.tracker.upper
-        least = max(0.0, lower, -upper)
-        return max(0.9 * self.tracker.target_gap * least, 0.5 * self.tracker.rounding, 0.99 * self.is_whole)
+        tracker = self.tracker
+        least = max(0.0, tracker.lower, -tracker.upper)  # of the optimum's size
+        return max(0.9 * tracker.target_gap * least, 0.5 * tracker.rounding, 0.99 * self.is_whole)
 
-    def _offer(self, *plans: Ints) -> bool:
-        before = self.tracker.upper
-        plan = splice(self.problem, self.plan, *plans)
-        if not np.array_equal(plan, self.plan) and self.tracker.offer(_schedule(plan)) < before:
-            self.plan = plan
-        return self.tracker.upper < before
+    def _offer(self, plan: Ints) -> bool:
+        """Take what is better in a plan, and say if anything was."""
+        before, plan = self.tracker.upper, splice(self.problem, self.plan, plan)
+        if np.array_equal(plan, self.plan) or self.tracker.offer(_schedule(plan)) >= before:
+            return False
+        self.plan = plan
+        return True
 
     def _raise(self, bound: float) -> None:
         if self.is_whole and math.isfinite(bound):
-            bound = max(bound, math.ceil(bound - 1e-3))
-        self.tracker.raise_lower(min(bound, self.tracker.upper))
+            bound = max(bound, math.ceil(bound - 1e-3 - 1e-12 * abs(bound)))
+        self.tracker.raise_lower(bound)
 
-    def _climb(self) -> None:
-        """Raise the root's bound until it stalls. Nothing is ruled out yet, so its prices are a certificate."""
-        root, bounds, next_rounding = self.root, [-math.inf], 1
-        negligible = P.get("rs", 2e-4) * root.unit * self.plan.size
-        for turn in itertools.count():
-            if root.bound > bounds[-1]:
-                self.tracker.certificate = _certificate(root)
-                self._raise(root.bound)
-            bounds.append(max(bounds[-1], root.bound))
-            if turn == next_rounding and not self._is_over():
-                self._offer(round_plan(root))
-                next_rounding += 1 + turn // 2
-                self.work += 2 * root.work
-            gain = bounds[-1] - bounds[max(0, turn * 3 // 4 - 100 // root.stepper.steps)]
-            if self._is_over() or gain < min(0.02 * (self.tracker.upper - bounds[-1]), negligible):
-                return
-            root.step()
-            self.work += root.work
 
-    def _branch(self, executor: ThreadPoolExecutor) -> None:
-        tracker, root = self.tracker, self.root
-        windows, repairs = Windows(root, self.plan, self._tolerance), Repairs(root)
-        log = P.get("log"); nxt = 0
-        while not self._is_over():
-            trees = windows.most_urgent()
-            if not trees or (len(windows.trees) == 1 and trees[0].work > finishing_work(root.problem)):
-                return
-            is_due = len(trees) == 1 or repairs.is_due(self.work)
-            if is_due and len(self.plan) > P['lns']:
-                trees[1:] = [repairs.tree(self.plan, windows.plan, self._tolerance)]
-            before = sum(tree.work for tree in trees)
-            list(executor.map(lambda tree: tree.advance(_QUANTUM, lambda: tracker.done), trees))
-            if tracker.done:
-                return
-            self.work += sum(tree.work for tree in trees) - before
-            upper = tracker.upper
-            self._offer(windows.plan)
-            if (repaired := repairs.harvest(self.plan)) is not None and self._offer(repaired):
-                repairs.paid_off = self.work
-            if tracker.upper < upper:
-                windows.offer(self.plan)
-            self._raise(windows.bound)
-            windows.merge(self.plan)
-            if log and self.work > nxt:
-                nxt = self.work + log
-                print(f"{self.work:.1f} rep {repairs.work:.1f} [{tracker.lower:.2f} {tracker.upper:.2f}] W {windows.bound:.2f}", *(f"{a}:{t.nodes}n/{t.cost-t.bound:.1f}" for a, t in zip(windows.cuts, windows.trees)), flush=True)
+def _is_straight(bounds: list[float]) -> bool:
+    """The second half gained nearly as much as the first."""
+    first, middle, last = bounds[0], bounds[len(bounds) // 2], bounds[-1]
+    return 1.2 * (middle - first) > last - middle > 0.8 * (middle - first)
 
 
 def _schedule(plan: Ints) -> Schedule:
     return Schedule(plan[:, :-1], plan[:, -1])
-
-
-def _has_whole_costs(problem: Problem) -> bool:
-    """Then so has the optimum, and a bound can be rounded up."""
-    arrays = (problem.hub, problem.host, problem.dispatch, problem.startup, problem.delay_to)
-    return all((array == np.round(array)).all() for array in arrays)
-
-
-def _certificate(root: Relaxation) -> Certificate:
-    point: Point = root.point
-    return Certificate(
-        root.bound,
-        link=point.link.transpose(0, 2, 1).astype(float),
-        load=point.load[:, 0].astype(float),
-        online_load=point.load[:, 1].astype(float),
-        hub_move=np.minimum(point.hub_move[:-1], root.problem.hub_startup),
-        toll=point.toll[:-1].astype(float),
-    )

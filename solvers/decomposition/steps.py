@@ -54,7 +54,9 @@ def iterate(stepper: Stepper, point: Point, pool: Pool, prices: Floats) -> None:
     gram = _gram(features, stepper.stiffness.reshape(slots, N_FEATURES * edges), pool.size)
     anchor = pool.share.copy()
     for step in range(stepper.steps):
-        overshoot = np.float32(_OVERSHOOT if step < stepper.steps - 1 else 1)  # a plain step ends within the bounds
+        overshoot = np.float32(
+            _OVERSHOOT if step < stepper.steps - 1 else 1
+        )  # a plain step ends within the bounds
         _step_layouts(pool, features, gram, anchor, flat_price, flat_supply, overshoot)
         _step_classifiers(stepper, point, supply, price, overshoot)
         _step_boundaries(stepper, point, supply, price, overshoot)

@@ -7,11 +7,13 @@ from .point import stayers
 from .pool import IS_HUB, IS_LABELLED, IS_OPEN, LOAD, N_FEATURES, ONLINE_ROOM
 from .problem import Problem
 from .steps import Stepper
-from .tune import P
 
 
 def typical_cost(problem: Problem) -> float:
-    """How much a classifier's middling edge costs over its best: medians, so forbidding costs do not count."""
+    """What a classifier's middling edge costs over its best, and a little of an edge's opening.
+
+    These are medians, so that a forbidding cost does not count.
+    """
     slots, edges, _ = problem.host.shape
     host = np.sort(problem.host[slots // 2 :: max(1, slots // 8)], axis=1)
     others = (problem.host_startup, problem.dispatch, problem.delay_to[0])
@@ -29,7 +31,7 @@ def stepper_for(problem: Problem, unit: float) -> Stepper:
     assign, load, move, hub = 0.35 * unit, 0.35 * unit, 0.3 * startup, 0.2 * startup
     # With room to spare only the links hold the classifiers back, and there are many more layouts to find.
     is_roomy = np.mean(problem.capacity >= n) > 0.9
-    link, steps = (0.15 * unit, 6) if is_roomy else (0.025 * unit, P['n'])
+    link, steps = (0.15 * unit, 6) if is_roomy else (0.025 * unit, 20)
 
     limits = stayers(problem)
     toll_rate = 0.1 * move / n * limits.any(axis=1)

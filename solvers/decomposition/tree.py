@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...instances.arrays import Ints
-from .branching import Answer, layout_values, next_question, safest_answers
+from .branching import Answer, commit, layout_values, next_question
 from .relaxation import Relaxation
 from .rounding import round_plan, splice
-from .tune import P
 
 _MEMORY = 2_000_000  # bytes for each slot that waiting nodes may hold; later ones start from the root
+_PATIENCE = 80  # steps over which a bound must make headway
 
 
 class Node(NamedTuple):
@@ -35,10 +35,13 @@ class Tree:
         self.problem = root.problem.window(slice(None))
         self.plan, self.cost = plan, self.problem.cost(plan)
         self.tolerance, self.bound = tolerance, bound
-        self.work, self.is_finished, self.nodes = 0.0, False, 0
+        self.work, self.n_nodes, self.is_finished = 0.0, 0, False
+        self._waiting: list[Node] = []
+        self._least_pruned = math.inf
+        self._ages = itertools.count()
         self._steps = self._search(root)
 
-    def advance(self, work: float, is_stopped: Callable[[], bool]) -> None:
+    def advance(self, work: float, is_stopped: Callable[[], bool] = lambda: False) -> None:
         target = self.work + work
         for spent in self._steps:
             self.work += spent
@@ -51,7 +54,7 @@ class Tree:
         if not np.array_equal(plan, self.plan):
             plan = splice(self.problem, self.plan, plan)
             cost = self.problem.cost(plan)
-            if cost < self.cost - 1e-12 * abs(cost):
+            if cost + 1e-12 * abs(cost) < self.cost:
                 self.plan, self.cost = plan, cost
 
     @property
@@ -59,55 +62,59 @@ class Tree:
         return self.cost - self.tolerance
 
     def _search(self, root: Relaxation) -> Iterator[float]:
-        root.settle()
+        """Best first."""
         bound = yield from self._climb(root, -math.inf)
-        self.bound = max(self.bound, min(bound, self.cost))
-        if bound < self._cutoff:
+        self._note(bound)
+        if self.bound < self._cutoff:
             yield from self._dive(root.copy())
-        ages = itertools.count(1)
-        waiting, pruned = [Node(bound, 0, (), root)], math.inf
-        while waiting and self.bound < self._cutoff:
-            bound, _, answers, start = heapq.heappop(waiting)
-            if bound < self._cutoff:
-                relaxation = start.copy()
-            while bound < self._cutoff:
-                self.nodes += 1
-                for answer in answers:
-                    answer.impose(relaxation.problem)
-                relaxation.settle()
-                bound = yield from self._climb(relaxation, bound)
-                if bound >= self._cutoff:
-                    break
-                answer = next_question(relaxation)
-                if P.get('t'): print(self.nodes, len(answers), f'{self.work:.2f} {self.bound:.3f} {bound:.3f} {relaxation.bound:.3f} {self.cost:.3f}', answer)
-                if answer is None:
-                    yield from self._round(relaxation)
-                    bound = math.inf
-                    break
-                has_space = len(waiting) * relaxation.n_bytes < _MEMORY * len(self.plan)
-                other = (*answers, answer._replace(yes=not answer.yes))
-                heapq.heappush(
-                    waiting, Node(bound, next(ages), other, relaxation.copy() if has_space else root)
-                )
-                answers = (*answers, answer)
-                self.bound = max(self.bound, min(waiting[0].bound, pruned, self.cost))
-                if bound > waiting[0].bound + P.get('pl', .25) * (self.cost - waiting[0].bound):  # too far from the best node to go on
-                    heapq.heappush(
-                        waiting, Node(bound, next(ages), answers, relaxation.copy() if has_space else root)
-                    )
-                    bound = math.inf
-            pruned = min(pruned, bound)
-            self.bound = max(self.bound, min(waiting[0].bound if waiting else math.inf, pruned, self.cost))
+        self._waiting.append(Node(bound, next(self._ages), (), root))
+        while self._waiting and self.bound < self._cutoff:
+            yield from self._plunge(heapq.heappop(self._waiting), root)
+            self._note(math.inf)
+        self._waiting.clear()
+
+    def _plunge(self, node: Node, root: Relaxation) -> Iterator[float]:
+        """Follow the likelier answers for as long as the bound stays near the best one."""
+        bound, _, answers, start = node
+        relaxation = start.copy()
+        while bound < self._cutoff:
+            self.n_nodes += 1
+            for answer in answers:
+                answer.impose(relaxation.problem)
+            bound = yield from self._climb(relaxation, bound)
+            if bound >= self._cutoff:
+                break
+            answer = next_question(relaxation)
+            if answer is None:
+                self.offer(relaxation.problem.cheapest_choices())
+                return
+            has_space = len(self._waiting) * relaxation.n_bytes < _MEMORY * len(self.plan)
+            start = relaxation.copy() if has_space else root
+            self._queue(bound, (*answers, answer._replace(yes=not answer.yes)), start)
+            self._note(bound)
+            answers = (*answers, answer)
+            if bound - self.bound > (self.cost - self.bound) / 4:
+                self._queue(bound, answers, start)
+                return
+        self._least_pruned = min(self._least_pruned, bound)
+
+    def _queue(self, bound: float, answers: tuple[Answer, ...], start: Relaxation) -> None:
+        heapq.heappush(self._waiting, Node(bound, next(self._ages), answers, start))
+
+    def _note(self, current: float) -> None:
+        """Every plan lies in the current node, a waiting one or a pruned one."""
+        waiting = self._waiting[0].bound if self._waiting else math.inf
+        self.bound = max(self.bound, min(current, waiting, self._least_pruned, self.cost))
 
     def _climb(self, relaxation: Relaxation, inherited: float) -> Generator[float, None, float]:
         """Raise a node's bound until it stalls or prunes the node, and return it."""
+        relaxation.settle()
         yield 2 * relaxation.work
-        patience = P['look'] * 20 // relaxation.stepper.steps
-        bound = yield from self._rise(relaxation, inherited, patience, P['stall'])
+        bound = yield from self._rise(relaxation, inherited, _PATIENCE, stall=0.15)
         if bound < self._cutoff and not layout_values(relaxation).any():
             # With whole layouts the node is most likely solved, and only needs more digits.
             yield from self._round(relaxation)
-            bound = yield from self._rise(relaxation, bound, 4 * patience, 0.03)
+            bound = yield from self._rise(relaxation, bound, 3 * _PATIENCE, stall=0.05)
             if bound < self._cutoff:
                 yield from self._round(relaxation)
         return bound
@@ -115,12 +122,13 @@ class Tree:
     def _rise(
         self, relaxation: Relaxation, inherited: float, patience: int, stall: float
     ) -> Generator[float, None, float]:
-        """Take rounds until `patience` of them close less than the share `stall` of the gap. Then shrink."""
-        work, best = relaxation.work, [-math.inf]
+        """Take rounds until `patience` steps close less than the share `stall` of the gap. Then shrink."""
+        work, rounds, best = relaxation.work, patience // relaxation.stepper.steps, [-math.inf]
         while (bound := max(inherited, relaxation.bound, best[-1])) < self._cutoff:
+            # Near its parent's bound a node has shown nothing yet, so less headway keeps it going.
             gap = self._cutoff - best[-1]
-            gap = min(gap, P.get('g0', .1) * gap + P.get('g1', 2) * abs(best[-1] - inherited))
-            if len(best) > patience + 1 and best[-1] - best[-1 - patience] < stall * gap:
+            gap = min(gap, gap / 10 + 2 * abs(best[-1] - inherited))
+            if len(best) > rounds + 1 and best[-1] - best[-1 - rounds] <= stall * gap:
                 relaxation.shrink(self.cost)
                 return max(bound, relaxation.bound)
             relaxation.step()
@@ -130,23 +138,22 @@ class Tree:
 
     def _round(self, relaxation: Relaxation) -> Iterator[float]:
         self.offer(round_plan(relaxation))
-        yield 3e-4 + 5e-5 * len(self.plan) + relaxation.work
+        yield 4e-4 + 8e-5 * len(self.plan) + relaxation.work / 2
 
     def _dive(self, relaxation: Relaxation) -> Iterator[float]:
-        """Look for a good plan: fix what is nearly decided, a few slots apart, and let the rest respond."""
+        """Look for a good plan: commit to what is nearly decided, let the rest respond, and repeat."""
         relaxation.settle()
         for turn in itertools.count():
             if relaxation.bound >= self._cutoff:
                 return
-            answers = safest_answers(relaxation, spacing=P.get('sp', 6))
-            if turn % 4 == 0 or not answers:
+            if turn % 4 == 3:
                 yield from self._round(relaxation)
-            if not answers:
+            if not commit(relaxation):
+                yield from self._round(relaxation)
                 return
-            for answer in answers:
-                answer.impose(relaxation.problem)
             relaxation.settle()
-            for _ in range(P.get('dr', 60) // relaxation.stepper.steps):
+            work = relaxation.work
+            for _ in range(_PATIENCE // relaxation.stepper.steps):
                 if relaxation.bound < self._cutoff:
                     relaxation.step()
-                    yield 1.3 * relaxation.work
+                    yield work

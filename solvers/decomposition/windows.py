@@ -9,21 +9,21 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...instances.arrays import Floats, Ints
+from ...instances.arrays import Ints
 from .branching import layout_values
 from .relaxation import Relaxation
 from .tree import Tree
-from .tune import P
+
+WIDTH = 12  # slots, at first and on average
 
 
 class Windows:
     """One tree a window. Neighbours that are solved, yet disagree at their cut, become one."""
 
-    def __init__(self, root: Relaxation, plan: Ints, tolerance: float) -> None:
+    def __init__(self, root: Relaxation, plan: Ints, tolerance: float, width: int = WIDTH) -> None:
         self._root, self._tolerance = root, tolerance
-        self._has_merged = False
         self._prices = root.cut_prices()
-        self.cuts = _choose_cuts(root)
+        self.cuts = _choose_cuts(root, width)
         self.trees = [self._plant(start, stop, plan) for start, stop in pairwise(self.cuts)]
 
     @property
@@ -34,15 +34,12 @@ class Windows:
     def plan(self) -> Ints:
         return np.concatenate([tree.plan for tree in self.trees])
 
-    @property
-    def has_started(self) -> bool:
-        """Every window has had a first look for a plan."""
-        return self._has_merged or all(tree.nodes or tree.is_finished for tree in self.trees)
-
     def most_urgent(self) -> list[Tree]:
         """Up to two unfinished trees: new ones, then those with the widest gap for the work spent."""
         trees = [tree for tree in self.trees if not tree.is_finished]
-        return sorted(trees, key=lambda tree: (tree.nodes > 0, (tree.bound - tree.cost) / (tree.work + 0.1)))[:2]
+        return sorted(
+            trees, key=lambda tree: (tree.n_nodes > 0, (tree.bound - tree.cost) / (tree.work + 0.1))
+        )[:2]
 
     def offer(self, plan: Ints) -> None:
         for tree, (start, stop) in zip(self.trees, pairwise(self.cuts), strict=True):
@@ -61,7 +58,6 @@ class Windows:
             merged.offer(self.plan[start:stop])
             self.trees[i : i + 2] = [merged]
             del self.cuts[i + 1]
-            self._has_merged = True
 
     def _plant(self, start: int, stop: int, plan: Ints, bound: float = -np.inf) -> Tree:
         window = self._root.window(start, stop)
@@ -77,9 +73,9 @@ class Windows:
         return float(self._root.problem.moving_costs(before, after) - priced)
 
 
-def _choose_cuts(root: Relaxation) -> list[int]:
+def _choose_cuts(root: Relaxation, width: int) -> list[int]:
     """Cut where the relaxation is surest of itself and pays no toll, which a cut would lose."""
-    values, slots, width = layout_values(root), len(root.rates), P["width"]
+    values, slots = layout_values(root), len(root.rates)
     doubt = np.minimum(values, 1 - values).sum(axis=(1, 2))
     harm = (
         np.convolve(doubt, [1, 2, 3, 3, 2, 1])[2 : slots + 2] / 12

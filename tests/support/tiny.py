@@ -42,3 +42,24 @@ def tiny_instance(seed, *, negative=True, slots=None):
         classifier_startup=draw(startup, placed, edges),
         hub_startup=draw(startup, edges),
     )
+
+
+def knotty_instance(seed, slots=None):
+    """Tiny too, but most have a fractional relaxation: edges are dear to open, and each suits only some."""
+    rng = np.random.default_rng(seed)
+    setting = ("homogeneous", "heterogeneous")[seed % 2]
+    edges, placed, slots = 4, 3 if seed % 2 else rng.integers(3, 5), slots or rng.integers(1, 8)
+    capacity = rng.integers(rng.integers(0, 3), placed + 2, (slots, edges))
+    capacity[capacity.sum(axis=1) <= placed] = 2
+    unsuited = (np.arange(edges) - np.arange(placed)[:, None]) % edges < 2
+    noise = rng.uniform(0, 2, (slots, placed, edges))
+    return eo.Instance(
+        setting=setting,
+        capacity=capacity,
+        delay=rng.integers(1, 3, (edges, edges)) * (1 - np.eye(edges)),
+        arrivals=rng.integers(0, 2, (slots, edges)),
+        classifier_cost=12 * unsuited[:, rng.permutation(edges)] + (noise if seed % 3 else noise.round()),
+        hub_cost=rng.integers(-3, 4, (slots, edges)),
+        classifier_startup=rng.integers(2, 12, (placed, edges)),
+        hub_startup=rng.integers(0, 9, edges),
+    )

@@ -1,0 +1,200 @@
+"""Each bound, fixing rule and branch against brute force, with no other part there to hide a fault."""
+
+import math
+from functools import cache
+from itertools import product
+
+import numpy as np
+import pytest
+
+import edgeopt as eo
+from edgeopt.solvers.decomposition import layouts, relaxation, tree
+from edgeopt.solvers.decomposition.branching import N_KINDS, Answer
+from edgeopt.solvers.decomposition.finish import finish
+from edgeopt.solvers.decomposition.problem import Problem
+from edgeopt.solvers.decomposition.relaxation import Relaxation
+from edgeopt.solvers.decomposition.repairs import Repairs
+from edgeopt.solvers.decomposition.rounding import round_plan, splice
+from edgeopt.solvers.decomposition.tree import Tree
+from edgeopt.solvers.decomposition.windows import Windows
+from edgeopt.solvers.tracker import Tracker
+from support.brute_force import brute_force, feasible_states
+from support.certificate import certified_bound
+from support.tiny import knotty_instance, seeds, tiny_instance
+
+TOLERANCE = 1e-4
+
+
+@cache
+def case(seed):
+    instance = (knotty_instance if seed % 4 < 2 else tiny_instance)(seed)
+    return instance, brute_force(instance)
+
+
+def relaxed(instance, rounds):
+    root = Relaxation.of(Problem.of(instance.costs))
+    root.settle()
+    for _ in range(rounds):
+        root.step()
+    return root
+
+
+def random_plan(instance, rng):
+    return np.array([rng.choice(feasible_states(instance, slot)) for slot in range(len(instance.capacity))])
+
+
+def judged(instance, plan):
+    return eo.judge(instance, eo.Schedule(plan[:, :-1], plan[:, -1])).total
+
+
+def test_any_prices_give_the_checkers_bound_and_it_is_valid():
+    for seed in seeds(60):
+        (instance, optimum), rng = case(seed), np.random.default_rng(seed)
+        root = relaxed(instance, 0)
+        for prices in root.point:
+            prices[:] = rng.exponential(rng.choice([0.1, 3]), prices.shape) * (rng.random(prices.shape) < 0.6)
+        root.point.toll[:] *= root.stepper.stayers.any(axis=1)
+        root.point.hub_move[[0, -1]] = 0
+        root.settle()
+        assert root.bound == pytest.approx(certified_bound(instance, root.certificate()), abs=1e-9), seed
+        assert root.bound <= optimum + 1e-9, seed
+
+
+def test_no_round_of_the_relaxation_passes_the_optimum():
+    tolled = 0
+    for seed in seeds(100):
+        instance, optimum = case(seed)
+        root = relaxed(instance, 0)
+        for _ in range(20):
+            root.step()
+            assert root.bound <= optimum + 1e-9, seed
+        tolled += root.point.toll.any()
+    assert tolled >= 5
+
+
+def test_a_knapsack_that_runs_out_of_patience_gives_a_lower_bound(monkeypatch):
+    instances = [eo.generate("city-hetero", seed, slots=2, edges=8, classifiers=4) for seed in range(4)]
+    exact = np.array([relaxed(instance, 0).bound for instance in instances])
+    monkeypatch.setattr(layouts, "_PATIENCE", 1)  # only the kernels' Python source sees this
+    monkeypatch.setattr(layouts, "_search", layouts._search.py_func)
+    monkeypatch.setattr(relaxation, "price_layouts", layouts.price_layouts.py_func)
+    hasty = np.array([relaxed(instance, 0).bound for instance in instances])
+    assert (hasty <= exact + 1e-9).all() and (hasty < exact - 1e-6).any()
+
+
+def test_shrinking_keeps_every_plan_under_the_cutoff():
+    dropped = 0
+    for seed in seeds(40):
+        instance = (knotty_instance if seed % 4 < 2 else tiny_instance)(seed, slots=1 + seed % 5 // 3)
+        problem, rng = Problem.of(instance.costs), np.random.default_rng(seed)
+        root = relaxed(instance, 1 + seed % 7)
+        cutoff = brute_force(instance) + rng.choice([0, 1, 5])
+        states = [np.array(feasible_states(instance, slot)) for slot in range(len(instance.capacity))]
+        costs = [problem.window(slice(t, t + 1)) for t in range(len(states))]
+        own = [
+            np.array([slot.cost(state[None]) for state in options])
+            for slot, options in zip(costs, states, strict=True)
+        ]
+        total = (
+            own[0]
+            if len(states) == 1
+            else own[0][:, None] + own[1] + problem.moving_costs(states[0][:, None], states[1])
+        )
+        root.shrink(cutoff)
+        for choice in np.argwhere(total <= cutoff + 1e-12)[:50]:
+            plan = np.array([options[index] for options, index in zip(states, choice, strict=True)])
+            assert root.problem.cost(plan) == pytest.approx(judged(instance, plan)), seed
+        dropped += np.isinf(root.problem.host).sum() - np.isinf(problem.host).sum()
+    assert dropped > 100
+
+
+def test_yes_and_no_share_out_the_plans():
+    for seed in seeds(12):
+        (instance, _), rng = case(seed), np.random.default_rng(seed)
+        problem, plan = Problem.of(instance.costs), random_plan(instance, rng)
+        (slots, edges, n), levels = problem.host.shape, problem.levels(plan)
+        for kind, edge in product(range(N_KINDS + n), range(edges)):
+            slot, admitted = rng.integers(slots), 0
+            for yes in (True, False):
+                side = problem.window(slice(None))
+                Answer(slot, kind, edge, yes).impose(side)
+                side.propagate()
+                admitted += side.cost(plan) < np.inf and (side.lowest <= levels).all()
+            assert admitted == 1, (seed, kind, edge)
+
+
+@pytest.mark.parametrize("handicap", ["none", "no dive", "no memory", "no steps"])
+def test_a_tree_finds_and_proves_the_optimum(handicap, monkeypatch):
+    if handicap != "none":
+        monkeypatch.setattr(Tree, "_dive", lambda *_: iter(()))
+    if handicap == "no memory":
+        monkeypatch.setattr(tree, "_MEMORY", 0)
+    if handicap == "no steps":  # the prices stay at zero, so it must branch down to single plans
+        monkeypatch.setattr(Relaxation, "step", lambda _: None)
+    branched = 0
+    for seed in seeds(16 if handicap == "no steps" else 60):
+        instance = knotty_instance(seed, slots=1) if handicap == "no steps" else case(seed)[0]
+        optimum = brute_force(instance) if handicap == "no steps" else case(seed)[1]
+        search = Tree(relaxed(instance, 0), random_plan(instance, np.random.default_rng(seed)), TOLERANCE)
+        while not search.is_finished:
+            search.advance(1e-3)
+            assert search.bound <= optimum + 1e-9, seed
+        assert search.bound >= optimum - TOLERANCE, seed
+        assert judged(instance, search.plan) <= optimum + TOLERANCE, seed
+        branched += search.n_nodes > 1
+    assert branched >= 5
+
+
+def test_windows_add_up_to_a_bound_and_merge_until_it_is_the_optimum():
+    merged = 0
+    for seed in seeds(40):
+        instance, optimum = case(seed)
+        root = relaxed(instance, seed % 5)
+        plan = round_plan(root)
+        root.shrink(judged(instance, plan))
+        windows = Windows(root, plan, TOLERANCE, width=2)
+        at_first = len(windows.trees)
+        while trees := windows.most_urgent():
+            trees[0].advance(math.inf)
+            assert windows.bound <= optimum + 1e-9, seed
+            windows.merge(plan)
+        assert windows.bound >= optimum - 2 * TOLERANCE, seed
+        assert judged(instance, windows.plan) <= optimum + 2 * TOLERANCE, seed
+        merged += len(windows.trees) < at_first
+    assert merged >= 5
+
+
+def test_a_revisit_saves_as_much_in_the_whole_plan_as_in_its_own_slots():
+    saved = 0
+    for seed in seeds(20):
+        instance, _ = case(seed)
+        plan = random_plan(instance, np.random.default_rng(seed))
+        repairs = Repairs(relaxed(instance, 3), width=1)
+        repairs._tree = search = repairs._revisit(plan, TOLERANCE)
+        before = search.cost
+        search.advance(math.inf)
+        saving = judged(instance, plan) - judged(instance, repairs.harvest(plan))
+        assert saving == pytest.approx(before - search.cost, abs=1e-9), seed
+        saved += saving > 0
+    assert saved >= 10
+
+
+def test_a_splice_is_the_best_mixture_of_two_plans():
+    for seed in seeds(20):
+        (instance, _), rng = case(seed), np.random.default_rng(seed)
+        one, other = random_plan(instance, rng), random_plan(instance, rng)
+        mixtures = (
+            np.where(np.array(pick)[:, None], one, other) for pick in product([0, 1], repeat=len(one))
+        )
+        best = min(judged(instance, mixture) for mixture in mixtures)
+        assert judged(instance, splice(Problem.of(instance.costs), one, other)) == pytest.approx(best), seed
+
+
+def test_the_finish_proves_the_optimum_on_a_shrunk_problem():
+    for seed in seeds(20):
+        instance, optimum = case(seed)
+        root, tracker = relaxed(instance, 2), Tracker(instance.costs)
+        plan = round_plan(root)
+        root.shrink(tracker.offer(eo.Schedule(plan[:, :-1], plan[:, -1])))
+        finish(tracker, root.problem)
+        assert (tracker.lower, tracker.upper) == pytest.approx((optimum, optimum), abs=1e-3), seed

@@ -1,0 +1,141 @@
+"""The solver `auto`, as users meet it."""
+
+import csv
+import signal
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import edgeopt as eo
+from edgeopt.solvers.decomposition.tree import Tree
+from support.brute_force import brute_force, feasible_states
+from support.certificate import certified_bound
+from support.tiny import knotty_instance, seeds, tiny_instance
+
+COSTS = ("classifier_cost", "hub_cost", "delay", "classifier_startup", "hub_startup")
+
+
+def assert_solved(problem, expected, seed):
+    optimum = eo.solve(problem)
+    slack = 1e-9 * abs(expected) + 1e-12 * np.abs(problem.costs.hub).min()
+    assert optimum.status == "optimal", seed
+    assert optimum.lower <= expected + slack + 1e-13, seed
+    assert optimum.upper == pytest.approx(expected, rel=1e-6, abs=1e-13), seed
+    assert optimum.upper == eo.judge(problem, optimum.schedule).total, seed
+
+
+@pytest.mark.parametrize("make", [tiny_instance, knotty_instance])
+def test_it_agrees_with_brute_force(make):
+    for seed in seeds(150):
+        instance = make(seed)
+        assert_solved(instance, brute_force(instance), seed)
+
+
+def test_long_horizons_agree_with_brute_force():
+    for seed in seeds(8):
+        instance = knotty_instance(seed, slots=30)
+        assert_solved(instance, brute_force(instance), seed)
+
+
+def test_a_previous_placement_saves_its_start_ups():
+    for seed in seeds(30):
+        instance = tiny_instance(seed)
+        state = feasible_states(instance, -1)[0]
+        costs = replace(instance.costs, previous=eo.Placement(state[:-1], state[-1]))
+        assert_solved(costs, brute_force(instance, state), seed)
+
+
+@pytest.mark.parametrize("scale", [1e-7, 1e7])
+def test_the_unit_of_cost_does_not_matter(scale):
+    for seed in seeds(30):
+        instance = knotty_instance(seed)
+        scaled = replace(instance, **{name: scale * getattr(instance, name) for name in COSTS})
+        assert_solved(scaled, scale * brute_force(instance), seed)
+
+
+@pytest.mark.parametrize("name", COSTS)
+def test_a_forbidding_cost_does_not_drown_the_others(name):
+    for seed in seeds(12):
+        instance = knotty_instance(seed)
+        costs = getattr(instance, name).astype(float)
+        costs[..., 0] = 1e9 * (costs[..., 0] != 0)
+        instance = replace(instance, **{name: costs})
+        assert_solved(instance, brute_force(instance), seed)
+
+
+def test_an_optimum_of_zero_is_proved():
+    for seed in seeds(10):
+        instance = knotty_instance(seed)
+        hub_cost = instance.hub_cost - brute_force(instance) / len(instance.hub_cost)
+        optimum = eo.solve(replace(instance, hub_cost=hub_cost))
+        assert optimum.status == "optimal", seed
+        assert optimum.upper == pytest.approx(0, abs=1e-9), seed
+
+
+def test_a_stalled_search_is_finished_by_highs(monkeypatch):
+    monkeypatch.setattr(Tree, "advance", lambda tree, *_: setattr(tree, "work", tree.work + 1))
+    instances = [knotty_instance(seed) for seed in range(20)]
+    optima = [eo.solve(instance) for instance in instances]
+    assert sum("build" in optimum.timings for optimum in optima) >= 3
+    for instance, optimum in zip(instances, optima, strict=True):
+        assert (optimum.lower, optimum.upper) == pytest.approx((brute_force(instance),) * 2, rel=1e-6)
+
+
+@pytest.mark.parametrize("preset", ["city", "city-hetero"])
+def test_a_plain_checker_recomputes_the_root_bound_at_the_papers_size(preset):
+    instance = eo.generate(preset, seed=3)
+    optimum = eo.solve(instance, work_limit=0.5)
+    assert optimum.lower == pytest.approx(certified_bound(instance, optimum.certificate), rel=1e-10)
+    assert optimum.gap < 0.15
+
+
+@pytest.fixture(scope="module")
+def hard():
+    return eo.generate("noisy-capacity", seed=1, slots=30, edges=12, classifiers=12)
+
+
+def intervals(optimum):
+    return [(row.lower, row.upper) for row in optimum.history]
+
+
+def test_more_work_continues_the_same_path_on_any_number_of_threads(hard):
+    short, long = eo.solve(hard, work_limit=0.3, threads=1), eo.solve(hard, work_limit=0.6, threads=2)
+    assert len(short.history) < len(long.history)
+    assert intervals(short) == intervals(long)[: len(short.history)]
+
+
+def test_a_time_limit_only_cuts_that_path_short(hard):
+    cut, whole = sorted((intervals(eo.solve(hard, time_limit=limit)) for limit in (0.2, 0.5)), key=len)
+    assert cut == whole[: len(cut)]
+
+
+def test_no_time_at_all_still_gives_an_interval(hard):
+    optimum = eo.solve(hard, time_limit=0)
+    assert optimum.status == "feasible"
+    assert -np.inf < optimum.lower < optimum.upper == eo.judge(hard, optimum.schedule).total
+
+
+def test_a_wider_gap_stops_sooner(hard):
+    assert 1e-4 < eo.solve(hard, gap=0.05).gap <= 0.05
+
+
+def test_ctrl_c_while_the_trees_run_returns_the_best_so_far(hard, monkeypatch):
+    advance, presses = Tree.advance, [signal.SIGINT]
+
+    def press_once(tree, *arguments):
+        if presses:
+            signal.raise_signal(presses.pop())
+        advance(tree, *arguments)
+
+    monkeypatch.setattr(Tree, "advance", press_once)
+    optimum = eo.solve(hard, threads=1)
+    assert optimum.interrupted
+    assert optimum.lower < optimum.upper == eo.judge(hard, optimum.schedule).total
+
+
+def test_intervals_overlap_the_reference_ones(bench):
+    for row in csv.DictReader((bench / "reference.csv").read_text().splitlines()):
+        optimum = eo.solve(eo.load(bench / f"{row['instance']}.npz"), work_limit=0.5)
+        assert optimum.lower <= float(row["upper"]) + 0.01, row["instance"]
+        assert optimum.upper >= float(row["lower"]) - 0.01, row["instance"]
