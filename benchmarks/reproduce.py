@@ -32,7 +32,8 @@ def publish(result):
     ]
     wide = ratios.pivot(index="policy", columns="setting", values="cell")
     markdown(wide.loc[ratios["policy"].unique(), ratios["setting"].unique()].reset_index())
-    markdown(result.claims[1].query("figure != '11'"))  # its times depend on the machine
+    elsewhere = ["11", "12", "13", "14"]  # times depend on the machine, and docs/learning.md has the mistakes
+    markdown(result.claims[1][~result.claims[1]["figure"].isin(elsewhere)])
     markdown(result.tally())
     with small_type():
         save_figure(draw(ratio_chart(result.tables), "2col"), FIGURE)

@@ -128,7 +128,8 @@ def _rho(table: pd.DataFrame, setting: str) -> Iterator[Row]:
     costs = _by_seed(table, "cost", "rho2")
     savings = {rho: _saving(costs, BEST_RHO, rho) for rho in costs if rho != BEST_RHO}
     closest = _weakest(savings)
-    measured = f"at worst saves {_text(savings[closest])}, over rho2 = {closest:g}"
+    least = costs.mean().idxmin()
+    measured = f"the mean is least at {least:g}; {BEST_RHO} saves {_text(savings[closest])} over {closest:g}"
     yield "8", f"The cost is least at rho2 = {BEST_RHO}", setting, (measured, verdict(savings.values()))
 
 

@@ -95,7 +95,7 @@ def _schedules(result: "Reproduction") -> Iterator[Chart]:
         assert optimum.schedule is not None
         schedules = {
             "paper": ranking.runs["paper"].schedule,
-            f"best found (gap {optimum.gap:.1%})": optimum.schedule,
+            f"best found (gap {optimum.gap:.2%})": optimum.schedule,
         }
         yield from placement_charts(ranking.instance, schedules, f"{setting}, first seed")
 
