@@ -1,0 +1,49 @@
+# The public names. Editors and type checkers read this list, and so does __init__.py.
+
+from .analysis.adaptation.study import run_adaptation as run_adaptation
+from .analysis.compare.comparison import compare as compare
+from .analysis.learning import compare_learners as compare_learners
+from .analysis.ratios import ratio as ratio
+from .analysis.reproduce.study import reproduce as reproduce
+from .analysis.run import Ranking as Ranking
+from .analysis.run import run as run
+from .analysis.sweep.driver import sweep as sweep
+from .analysis.theory.bounds import theorem_bounds as theorem_bounds
+from .analysis.theory.falsify import falsify as falsify
+from .analysis.theory.verify import verify as verify
+from .instances.costs import Costs as Costs
+from .instances.errors import InputError as InputError
+from .instances.files import load as load
+from .instances.files import save as save
+from .instances.generators import generate as generate
+from .instances.importers.london import import_london as import_london
+from .instances.importers.network import import_csv as import_csv
+from .instances.importers.streams import read_domains as read_domains
+from .instances.importers.timeseries import read_series as read_series
+from .instances.instance import Instance as Instance
+from .instances.judge import Bill as Bill
+from .instances.judge import judge as judge
+from .instances.schedule import Placement as Placement
+from .instances.schedule import Schedule as Schedule
+from .instances.stream import Stream as Stream
+from .instances.stream_files import load_stream as load_stream
+from .instances.stream_files import save_stream as save_stream
+from .instances.stream_generator import generate_stream as generate_stream
+from .instances.votes import Votes as Votes
+from .models.problems import build_model as build_model
+from .online.learning.learn import learn as learn
+from .online.placement.check import check_policy as check_policy
+from .online.placement.one_slot import best_placement as best_placement
+from .online.placement.one_slot import solve_slot as solve_slot
+from .online.placement.primal_dual import primal_dual as primal_dual
+from .online.placement.simulate import Controller as Controller
+from .online.placement.simulate import Simulation as Simulation
+from .online.placement.simulate import simulate as simulate
+from .online.placement.slot import Slot as Slot
+from .solvers.export import export_model as export_model
+from .solvers.optimum import Optimum as Optimum
+from .solvers.problems import solve_model as solve_model
+from .solvers.problems import solve_problem as solve_problem
+from .solvers.solve import solve as solve
+
+__version__: str
