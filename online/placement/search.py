@@ -26,7 +26,7 @@ class Risk(NamedTuple):
 def search(
     costs: Costs, risk: Risk, starts: list[Placement], trials: int, rng: np.random.Generator
 ) -> Placement:
-    """A cheap placement for slot 0: the best of `starts`, which need not fit, after `trials` random changes."""
+    """A cheap placement for slot 0: `trials` random changes to the best of `starts`, which need not fit."""
     classifier_startup, hub_startup = costs.first_startups()
     dispatch = costs.dispatch[0]
     guests = np.vstack([costs.classifier[0] + classifier_startup, costs.hub[0] + hub_startup + 2 * dispatch])
