@@ -5,6 +5,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from .solvers.kernel_cache import ensure_kernel_cache
+
+ensure_kernel_cache()
+
 # __init__.pyi lists the public names. Each is imported on first use, so that `import edgeopt` is quick.
 _MODULE_OF = {
     alias.name: f".{statement.module}"
