@@ -18,6 +18,7 @@ from .instances.files import save as save
 from .instances.generators import generate as generate
 from .instances.importers.london import import_london as import_london
 from .instances.importers.network import import_csv as import_csv
+from .instances.importers.orlib import read_facility_location as read_facility_location
 from .instances.importers.streams import read_domains as read_domains
 from .instances.importers.timeseries import read_series as read_series
 from .instances.instance import Instance as Instance
