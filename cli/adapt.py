@@ -64,6 +64,7 @@ def adapt(
     from ..analysis.adaptation import study as adaptation
     from ..instances.importers.tables import listed
     from ..instances.importers.timeseries import read_series
+    from ..instances.storage import prepare_folder
     from ..online.adaptation.episode import Prices
     from ..online.adaptation.windows import Windows
 
@@ -85,9 +86,7 @@ def adapt(
         train_on=train_on,
         **_given(shape=shape, domains=domains),
     )
-    if out:
-        with blaming(out):
-            out.mkdir(parents=True, exist_ok=True)
+    prepare_folder(out)
 
     with status("Adapting") as progress:
         if file:
@@ -114,7 +113,7 @@ def adapt(
         if out:
             progress("figures")
             study.save(out)
-            note(f"Figures and tables are in {out}")
+            note(f"The tables and figures are in {out}")
 
     claims = {"claims": study.to_frame().to_dict("records")} if out else {}
     (print_json if as_json else _show)(study.to_json() | claims)

@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 CLAIM_HELP = "A ratio: a number, theorem-1, -3, -4 or -6, forecast, or FILE.py:FUNCTION of the instance."
-POLICY_HELP = "NAME or FILE.py:CLASS, then optionally :a=1,b=2."
 
 Additive = Annotated[float, typer.Option(help="The claim is cost <= ratio x optimum + this.")]
 Seeds = Annotated[int, typer.Option(help="How many runs make the mean of a randomised policy.")]

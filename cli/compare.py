@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..instances.errors import blaming
-from .options import AsJson, TimeLimit
+from .options import AsJson, Gap, ReportFolder, Threads, TimeLimit
 from .output import note, print_json, print_table, status
-from .problem_options import Gap, Threads
 
 if TYPE_CHECKING:
     from ..analysis.compare.comparison import SolverComparison
@@ -29,7 +27,7 @@ def compare(
     time_limit: TimeLimit = 10.0,
     gap: Gap = 1e-6,
     threads: Threads = 2,
-    out: Annotated[Path | None, typer.Option(help="A folder for the report, its tables and figures.")] = None,
+    out: ReportFolder = None,
     as_json: AsJson = False,
 ) -> None:
     """Rank solvers and formulations under the same limits. Exits with 1 if their intervals disagree."""
@@ -37,11 +35,10 @@ def compare(
     from ..analysis.compare.figures import save_comparison
     from ..analysis.report import write_report
     from ..analysis.report.of_compare import compare_report
+    from ..instances.storage import prepare_folder
     from ..solvers.solve import SOLVERS
 
-    if out:
-        with blaming(out):  # before the runs, so that a bad folder loses none
-            out.mkdir(parents=True, exist_ok=True)
+    prepare_folder(out)
     failure = None
     with status("Comparing, one process at a time") as show:
         try:

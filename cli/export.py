@@ -30,6 +30,6 @@ def export(
         export_model(model, output)
     variables, constraints = model.nvariables(), model.nconstraints()
     if as_json:
-        print_json({"output": str(output), "variables": variables, "constraints": constraints})
+        print_json({"file": str(output), "variables": variables, "constraints": constraints})
     else:
-        print(f"wrote {output}: {variables:,} variables, {constraints:,} constraints")
+        print(f"{output}: {variables:,} variables, {constraints:,} constraints")

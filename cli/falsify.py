@@ -1,17 +1,15 @@
 """`edgeopt falsify`: search for an instance that breaks a claimed ratio."""
 
 import shlex
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..instances.settings import parse_settings
-from .claim_options import CLAIM_HELP, POLICY_HELP, Additive, Seeds
-from .options import AsJson, Seed, Settings
-from .output import note, print_json, status
+from .claim_options import CLAIM_HELP, Additive, Seeds
+from .options import POLICY_HELP, AsJson, Seed, Settings
+from .output import note, print_json, prints_as_notes, status
 
 if TYPE_CHECKING:
     from ..analysis.theory.falsify import Falsification
@@ -40,10 +38,8 @@ def falsify(
     from ..analysis.theory.falsify import falsify as search
     from ..instances.storage import check_outputs
 
-    if output is not None:
-        check_outputs([output], [])
-    waiting = status("Searching (the first run compiles the solver first)")
-    with waiting as show, redirect_stdout(sys.stderr):  # a user's policy may print
+    check_outputs([output])
+    with status("Searching (the first run also compiles kernels)") as show, prints_as_notes():
         found = search(
             policy,
             claim,

@@ -1,4 +1,4 @@
-"""edgeopt generate: a synthetic city, and a stream to go with it."""
+"""`edgeopt generate`: a synthetic city, and a stream to go with it."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""edgeopt import csv: a user's own network."""
+"""`edgeopt import csv`: a user's own network."""
 
 from pathlib import Path
 from typing import Annotated

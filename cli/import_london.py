@@ -1,4 +1,4 @@
-"""edgeopt import london: the paper's day, from real data."""
+"""`edgeopt import london`: the paper's day, from real data."""
 
 from pathlib import Path
 from typing import Annotated

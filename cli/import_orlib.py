@@ -17,11 +17,13 @@ def import_orlib(
     """Turn an uncapacitated facility-location file into an instance with the same optimum."""
     from ..instances.files import save
     from ..instances.importers.orlib import read_facility_location
+    from ..instances.storage import check_outputs
 
+    check_outputs([output], [path])
     instance = read_facility_location(path)
     save(instance, output)
     facilities, customers = instance.n_edges - 1, instance.n_classifiers
     if as_json:
-        print_json({"output": str(output), "facilities": facilities, "customers": customers})
+        print_json({"file": str(output), "facilities": facilities, "customers": customers})
     else:
-        print(f"wrote {output}: {facilities} facilities and {customers} customers, as a {instance}")
+        print(f"{output}: {facilities} facilities and {customers} customers, as a {instance}")

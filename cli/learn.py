@@ -9,7 +9,7 @@ import typer
 from ..instances.errors import InputError
 from ..instances.settings import parse_settings
 from .options import AsJson, Seed, Settings
-from .output import note, print_json, print_table, status
+from .output import note, print_json, print_table, prints_as_notes, status
 
 if TYPE_CHECKING:
     from ..analysis.learning import LearnerComparison
@@ -90,12 +90,15 @@ def learn(
     options |= {"shuffle": not in_order, "settings": parse_settings(settings)}
     setting = setting or ("heterogeneous" if share else "homogeneous")
 
-    with status("Reading the samples and learning (the first run also compiles the learners)") as show:
+    with status("Learning (the first run also compiles kernels)") as show, prints_as_notes():
         options["on_progress"] = show
         from ..analysis.learning import compare_learners, vary_share
         from ..analysis.learning_plots import save_learning
         from ..instances import stream_files
+        from ..instances.storage import check_outputs, prepare_folder
 
+        check_outputs([save_stream], [stream, data, *(source or ())])
+        prepare_folder(out)
         make: Callable[..., Stream]
         if stream:
             make = lambda **_: stream_files.load_stream(stream)  # noqa: E731
@@ -138,7 +141,7 @@ def learn(
         first = next(iter(comparisons.values()))
         if out:
             save_learning(study if len(comparisons) > 1 else first, out)
-            note(f"Wrote the tables and the figure to {out}")
+            note(f"The tables and figures are in {out}")
 
     if as_json:
         print_json(first.to_json() | ({"shares": study.to_json()} if share else {}))

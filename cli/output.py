@@ -5,7 +5,7 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from typing import Any
 
 from rich import box
@@ -42,14 +42,19 @@ def print_table(
 
 
 def number(value: float) -> str:
-    """Two decimals for costs of everyday size, and significant digits for the rest."""
-    if math.isnan(value):
-        return "-"
-    return f"{value:,.2f}" if 1 <= abs(value) < 1e10 else f"{value:.4g}"
+    """As the reports' tables show it."""
+    from ..analysis.tables import cell_text
+
+    return cell_text(value)
 
 
 def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def prints_as_notes() -> AbstractContextManager:
+    """A user's policy or learner may print, which must not spoil the results."""
+    return redirect_stdout(sys.stderr)
 
 
 @contextmanager

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..instances.errors import InputError, blaming
+from ..instances.errors import InputError
+from .options import load_stream_for
 
 if TYPE_CHECKING:
     from ..instances.instance import Instance
@@ -26,8 +27,6 @@ StreamFile = Annotated[
     Path | None, typer.Option("--stream", help="A stream file, to add the mistakes to problem 1 or 5.")
 ]
 Ties = Annotated[str, typer.Option(help="strict: a tied vote is a mistake. literal: it is none.")]
-Gap = Annotated[float, typer.Option(help="Stop at this gap, (upper - lower) / |lower|.")]
-Threads = Annotated[int, typer.Option(help="How many cores a solver may use.")]
 
 
 def problem_inputs(
@@ -41,11 +40,7 @@ def problem_inputs(
         except ValueError:
             raise InputError(f"--hub takes edge numbers, such as 3 or 3,3,0, not {hub!r}") from None
     if stream is not None:
-        from ..instances.stream_files import load_stream
         from ..online.learning.learn import learn
 
-        samples = load_stream(stream)
-        with blaming(stream):
-            samples.check_matches(instance)
-        inputs["votes"] = learn(samples, "paper", ties=ties).votes
+        inputs["votes"] = learn(load_stream_for(instance, stream), "paper", ties=ties).votes
     return inputs

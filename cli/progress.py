@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def solve_progress(solver: str = "auto") -> Iterator[Callable[["Progress"], None]]:
     """Say what the command is waiting for, and yield the `on_progress` callback of `solve`."""
     is_auto = solver.strip().lower() == "auto"
-    waiting = "the first run compiles its kernels first" if is_auto else "the model is built first"
+    waiting = "the first run also compiles kernels" if is_auto else "the model is built first"
     with status(f"Solving with {solver} ({waiting})") as show:
         yield lambda progress: show(_describe(progress))
 

@@ -33,11 +33,11 @@ def reproduce(
     as_json: AsJson = False,
 ) -> None:
     """Rerun both papers' experiments, and set each claim beside what is measured."""
-    with status("Reproducing (a first run also compiles kernels)") as progress:
-        from ..analysis.report import prepare_folder
+    with status("Reproducing (the first run also compiles kernels)") as progress:
         from ..analysis.reproduce import study
         from ..analysis.reproduce.report import summary
         from ..analysis.reproduce.sources import Sources
+        from ..instances.storage import prepare_folder
 
         paths = {"london": london, "prices": prices, "newsgroups": newsgroups, "vocabulary": vocabulary}
         paths |= {"wine": wine, "wesad": wesad, "elec": elec}

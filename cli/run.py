@@ -1,16 +1,24 @@
 """`edgeopt run`: policies side by side, each with its certified ratio."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..instances.errors import blaming
 from ..instances.settings import parse_settings
-from .options import AsJson, Seed, Settings, Weights, apply_weights
-from .output import note, print_json, print_table, status
+from .options import (
+    POLICY_HELP,
+    AsJson,
+    Gap,
+    ReportFolder,
+    Seed,
+    Settings,
+    Weights,
+    WorkLimit,
+    apply_weights,
+    load_stream_for,
+)
+from .output import note, print_json, print_table, prints_as_notes, status
 from .progress import solve_progress
 
 if TYPE_CHECKING:
@@ -26,14 +34,12 @@ def run(
     ] = None,
     policies: Annotated[
         list[str] | None,
-        typer.Option("--policy", help="NAME or FILE.py:CLASS, then optionally :a=1,b=2. Repeat for more."),
+        typer.Option("--policy", help=f"{POLICY_HELP} Repeat for more."),
     ] = None,
     time_limit: Annotated[float | None, typer.Option(help="Seconds for the solver; 10 by default.")] = None,
-    work_limit: Annotated[
-        float | None, typer.Option(help="A limit for the solver that ignores load.")
-    ] = None,
-    gap: Annotated[float, typer.Option(help="Stop the solver at this relative gap.")] = 1e-6,
-    out: Annotated[Path | None, typer.Option(help="A folder for the report, its tables and figures.")] = None,
+    work_limit: WorkLimit = None,
+    gap: Gap = 1e-6,
+    out: ReportFolder = None,
     settings: Settings = None,
     weights: Weights = None,
     seed: Seed = 0,
@@ -44,17 +50,14 @@ def run(
         from ..analysis.run import example
         from ..analysis.run import run as rank
         from ..instances.files import load
-        from ..instances.stream_files import load_stream
+        from ..instances.storage import prepare_folder
 
-        stream = None if stream_path is None else load_stream(stream_path)
-        instance, stream = example(seed, stream) if path is None else (load(path), stream)
-    if stream is not None:
-        with blaming(stream_path):
-            stream.check_matches(instance)
-    if out is not None:
-        with blaming(out):  # fail now, not after the work
-            out.mkdir(parents=True, exist_ok=True)
-    with redirect_stdout(sys.stderr):  # a user's policy may print
+        instance = None if path is None else load(path)
+        stream = None if stream_path is None else load_stream_for(instance, stream_path)
+        if instance is None:
+            instance, stream = example(seed, stream)
+    prepare_folder(out)
+    with prints_as_notes():
         ranking = rank(
             apply_weights(instance, weights),
             policies or None,

@@ -1,7 +1,5 @@
 """`edgeopt simulate`: one policy on one instance, or the checks of a policy."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -9,13 +7,13 @@ import typer
 
 from ..instances.errors import InputError
 from ..instances.settings import parse_settings
-from .options import AsJson, Seed, Settings, Weights, apply_weights
-from .output import print_json, status
+from .options import POLICY_HELP, AsJson, Seed, Settings, Weights, apply_weights
+from .output import print_json, prints_as_notes, status
 
 
 def simulate(
-    path: Annotated[Path | None, typer.Argument(metavar="INSTANCE", help="An instance file.")] = None,
-    policy: Annotated[str, typer.Option(help="NAME or FILE.py:CLASS, then optionally :a=1,b=2.")] = "paper",
+    path: Annotated[Path | None, typer.Argument(metavar="[INSTANCE]", help="An instance file.")] = None,
+    policy: Annotated[str, typer.Option(help=POLICY_HELP)] = "paper",
     check: Annotated[
         bool, typer.Option("--check", help="Instead of an instance: test the policy on awkward ones.")
     ] = False,
@@ -33,10 +31,7 @@ def simulate(
     if check == (path is not None):
         raise InputError("give either an instance file or --check")
     spec = Configured(policy, parse_settings(settings))
-    with (
-        status(f"Running {policy} (a first run may compile kernels)"),
-        redirect_stdout(sys.stderr),
-    ):  # a user's policy may print
+    with status(f"Running {policy} (the first run may compile kernels)"), prints_as_notes():
         result = (
             check_policy(spec)
             if path is None

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from . import problem_options as choose
-from .options import AsJson, InstanceFile, Weights, apply_weights
+from .options import AsJson, Gap, InstanceFile, Threads, Weights, WorkLimit, apply_weights
 from .output import print_json
 from .progress import solve_progress
 
@@ -18,12 +18,9 @@ def solve(
         float | None,
         typer.Option(help="Seconds for building, solving and checking: 60, or none with a work limit."),
     ] = None,
-    gap: choose.Gap = 1e-6,
-    work_limit: Annotated[
-        float | None,
-        typer.Option(help="A limit for auto whose result does not depend on the machine's load."),
-    ] = None,
-    threads: choose.Threads = 2,
+    gap: Gap = 1e-6,
+    work_limit: WorkLimit = None,
+    threads: Threads = 2,
     weights: Weights = None,
     problem: choose.ProblemNumber = None,
     slot: choose.Slot = None,

@@ -1,14 +1,12 @@
 """`edgeopt sweep`: a grid of runs from one file, on this machine or on a cluster."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .options import AsJson
-from .output import note, print_json, print_table, status
+from .output import note, print_json, print_table, prints_as_notes, status
 
 if TYPE_CHECKING:
     from ..analysis.sweep.result import Sweep
@@ -40,7 +38,7 @@ def sweep(
 ) -> None:
     """Run a grid of instances, seeds, policies and learners. Exits with 1 if any run failed."""
     try:
-        with status(f"Sweeping {path}") as show, redirect_stdout(sys.stderr):  # a user's file may print
+        with status(f"Sweeping {path}") as show, prints_as_notes():
             from ..analysis.sweep.driver import sweep as run
 
             result = run(

@@ -1,18 +1,16 @@
 """`edgeopt verify`: which bounds hold, on an instance or in general."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..instances.errors import InputError, blaming
+from ..instances.errors import InputError
 from ..instances.settings import parse_settings
-from .claim_options import CLAIM_HELP, POLICY_HELP, Additive, Seeds
-from .options import AsJson, Settings, TimeLimit, Weights, apply_weights
-from .output import note, print_json, print_table, status
+from .claim_options import CLAIM_HELP, Additive, Seeds
+from .options import POLICY_HELP, AsJson, Settings, TimeLimit, Weights, apply_weights, load_stream_for
+from .output import note, print_json, print_table, prints_as_notes, status
 from .progress import solve_progress
 
 if TYPE_CHECKING:
@@ -42,16 +40,12 @@ def verify(
     from ..analysis.theory.survey import Survey
     from ..analysis.theory.verify import verify as check
     from ..instances.files import load
-    from ..instances.stream_files import load_stream
 
     if path is None and weights:
         raise InputError("--weight needs an instance")
     instance = None if path is None else apply_weights(load(path), weights)
-    stream = None if stream_path is None else load_stream(stream_path)
-    if instance is not None and stream is not None:
-        with blaming(stream_path):
-            stream.check_matches(instance)
-    with redirect_stdout(sys.stderr):  # a user's policy may print
+    stream = None if stream_path is None else load_stream_for(instance, stream_path)
+    with prints_as_notes():
         found = check(
             instance,
             stream,

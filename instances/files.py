@@ -1,6 +1,5 @@
 """Instance files, format 1. docs/files.md is the specification."""
 
-import reprlib
 from dataclasses import MISSING, fields
 from difflib import get_close_matches
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from .errors import InputError, blaming
 from .instance import Instance
 from .names import simplified
-from .storage import read_fields, write_fields
+from .storage import check_format, read_fields, write_fields
 
 FORMAT = 1
 _MAX_KEYS = 1000
@@ -33,8 +32,7 @@ def from_fields(stored: dict[str, Any]) -> Instance:
     """Build an instance from a file's fields, whose keys may be in any letter case and spacing."""
     names = ["format", *(field.name for field in fields(Instance))]
     given, others = _sorted_out(stored, names)
-    if str(given.get("format", FORMAT)) not in (f"{FORMAT}", f"{FORMAT}.0"):
-        raise InputError(f"format is {reprlib.repr(given['format'])}, but this release reads format {FORMAT}")
+    check_format(given.get("format", FORMAT), FORMAT)
     absent = [name for name in names if name not in given]
     for key in others:
         for name in get_close_matches(key.lower(), absent, n=1, cutoff=0.8):

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+LABEL_HEADERS = ("label", "class", "target", "y")
+
 
 def folded(name: object) -> str:
     """A name without its letter case and extra spaces. 7.0 is 7, as a spreadsheet would have it."""

@@ -2,6 +2,8 @@
 
 import json
 import math
+import reprlib
+import tempfile
 import uuid
 import zipfile
 import zlib
@@ -49,6 +51,17 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[object] = ())
             taken.add(path.resolve())
 
 
+def prepare_folder(folder: str | Path | None) -> None:
+    """Before any work: make the folder for the results, if there is one, and try writing to it."""
+    if folder is None:
+        return
+    with blaming(folder):
+        if Path(folder).is_file():
+            raise InputError("this is a file; name a folder for the results")
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+
+
 def write_fields(path: str | Path, fields: Mapping[str, Any]) -> None:
     """Write what `read_fields` can read back: past its limits, nothing is written."""
     with atomic_path(path) as draft:
@@ -73,6 +86,11 @@ def read_fields(path: str | Path) -> dict[str, Any]:
         if not isinstance(fields, dict):
             raise InputError("the file must hold one object with named fields")
         return fields
+
+
+def check_format(stored: object, supported: int) -> None:
+    if str(stored) not in (f"{supported}", f"{supported}.0"):
+        raise InputError(f"format is {reprlib.repr(stored)}, but this release reads format {supported}")
 
 
 def read_json(path: Path) -> Any:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from .arrays import checked_array
 from .errors import InputError, blaming, check_number
-from .storage import read_fields, write_fields
+from .storage import check_format, read_fields, write_fields
 from .stream import MAX_STREAM_ENTRIES, Stream
 
 FORMAT = 1
@@ -24,8 +24,7 @@ def load_stream(path: str | Path) -> Stream:
         missing = [name for name in required if stored.get(name) is None]
         if missing:
             raise InputError(f"not a stream: it lacks {', '.join(missing)}")
-        if str(stored["format"]) not in (f"{FORMAT}", f"{FORMAT}.0"):
-            raise InputError(f"format is {stored['format']!r}, but this release reads format {FORMAT}")
+        check_format(stored["format"], FORMAT)
         features = _sparse_features(stored) if is_sparse else stored["features"]
         origin = None if stored.get("origin") is None else str(stored["origin"])
         return Stream(features, stored["labels"], stored["offline_scores"], stored.get("views"), origin)

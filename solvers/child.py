@@ -16,6 +16,20 @@ from typing import Any
 is_inside = False  # whether this process is such a child
 
 
+def spawn(
+    main: Callable[[], None], stderr: int | None = None, environment: dict[str, str] | None = None
+) -> subprocess.Popen:
+    """A fresh interpreter that finds the same modules and calls `main`, with pipes for input and output."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", f"from {main.__module__} import {main.__name__} as main; main()"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=stderr,
+        env=os.environ | (environment or {}) | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        start_new_session=True,  # Ctrl-C is for the parent to handle
+    )
+
+
 @contextmanager
 def in_child(function: Callable[..., None], *arguments: Any) -> Iterator[SimpleQueue]:
     """Call `function(*arguments, send)` in a new process, which ends with the block.
@@ -23,14 +37,7 @@ def in_child(function: Callable[..., None], *arguments: Any) -> Iterator[SimpleQ
     The queue gets all that it sends, then an exception: its own, or `ChildProcessError` once it is gone.
     """
     messages: SimpleQueue = SimpleQueue()
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        start_new_session=True,  # Ctrl-C is for the parent to handle
-    )
+    process = spawn(serve, stderr=subprocess.DEVNULL)
     requests, replies = process.stdin, process.stdout
     assert requests and replies
 

@@ -3,29 +3,18 @@
 import base64
 import platform
 import re
-import tempfile
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ...instances.errors import InputError, blaming
-from ...instances.storage import atomic_path
+from ...instances.storage import atomic_path, prepare_folder
 from ..tables import as_text, number_columns, save_csv, save_latex
 from .charts import WIDTHS, render
 from .parts import Chart, Report, Section, Table
 
 MAX_ROWS_SHOWN = 200  # the files hold every row
 _LIBRARIES = ("edgeopt", "numpy", "scipy", "numba", "highspy", "ortools", "scikit-learn", "matplotlib")
-
-
-def prepare_folder(folder: str | Path) -> None:
-    """Make the folder and try writing to it, so that a wrong path is refused before the work, not after."""
-    with blaming(folder):
-        if Path(folder).is_file():
-            raise InputError("this is a file; name a folder for the report")
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
 
 
 def write_report(report: Report, folder: str | Path) -> Path:

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...instances.errors import InputError, blaming, check_number
-from ..report import prepare_folder
+from ...instances.storage import prepare_folder
 from .cluster import cluster_workers
 from .config import check_config, read_toml
 from .grid import Grid, build_grid

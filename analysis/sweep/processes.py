@@ -15,6 +15,7 @@ from threading import Lock, Thread
 
 import cloudpickle
 
+from ...solvers.child import spawn
 from .jobs import Failure, Job, Outcome, perform
 
 Submit = Callable[[Job], Future]
@@ -50,13 +51,7 @@ class Worker:
         with self._lock:
             if self._is_closed:
                 raise ChildProcessError("the sweep has ended")
-            self._process = self._process or subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-                start_new_session=True,  # Ctrl-C is for the sweep to handle
-            )
+            self._process = self._process or spawn(serve, environment=_ONE_THREAD)
             return self._process
 
     def _stop(self) -> None:

@@ -2,7 +2,6 @@
 
 import io
 import re
-import unicodedata
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Sequence
@@ -14,12 +13,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ..errors import InputError, blaming
+from ..names import LABEL_HEADERS, folded
 from ..stream import Features, checked_features, signed_labels
 from ..stream_domains import Domain, Domains
 from .archives import read_unpacked
 from .tables import Table, TableSource, listed, read_table
 
-_LABEL_HEADERS = ("label", "class", "target", "y")
 _ROW_NUMBER_HEADERS = ("unnamed 1", "id")
 _SVMLIGHT_SAMPLE = re.compile(rb"^[ \t]*[-+]?[\d.]+[ \t]+(qid|\d+):", re.MULTILINE)
 
@@ -79,7 +78,7 @@ def _split(samples: Domain, domains: NDArray | None, target: str | None) -> tupl
         str(name): Domain(samples.features[rows], samples.labels[rows])
         for name, rows in zip(names, members, strict=False)
     }
-    wanted = "target" if target is None else _folded(str(target))
+    wanted = "target" if target is None else folded(target)
     if wanted not in parts:
         raise InputError(f"name the target, the domain to stream, among {listed(parts)}")
     return parts.pop(wanted), parts
@@ -93,7 +92,7 @@ def _read_tables(
     decimal: str | None,
 ) -> list[_Samples]:
     """The first table says which columns are features, and the others must have those."""
-    label_headers = (label,) if label else _LABEL_HEADERS
+    label_headers = (label,) if label else LABEL_HEADERS
     tables = [read_table(file, (*label_headers, domain or "domain"), decimal=decimal) for file in files]
     first = tables[0]
     candidates = {first.find(header) for header in label_headers} - {None}
@@ -128,14 +127,9 @@ def _labels(table: Table, column: str) -> NDArray:
 
 
 def _words(table: Table, column: str) -> NDArray:
-    words = np.array([_folded(word) for word in table.text(column)], dtype=object)
+    words = np.array([folded(word) for word in table.text(column)], dtype=object)
     table.refuse(words == "", column, "is empty; fill it in or remove the row")
     return words
-
-
-def _folded(word: str) -> str:
-    """One spelling, whatever the letter case, and however an accent is encoded."""
-    return unicodedata.normalize("NFC", word.strip().casefold())
 
 
 def _is_svmlight(file: TableSource) -> bool:

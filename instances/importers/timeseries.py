@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Bools, Floats, describe_shape, refuse_where
 from ..errors import InputError
+from ..names import LABEL_HEADERS
 
 if TYPE_CHECKING:
     from .tables import Table, TableSource
 
-_TIME_NAMES = ("time", "timestamp", "datetime", "date time", "date", "t")
-_LABEL_NAMES = ("label", "class", "target", "y")
+_TIME_HEADERS = ("time", "timestamp", "datetime", "date time", "date", "t")
 _YES, _NO = ("true", "yes", "y", "positive"), ("false", "no", "n", "negative")
 _LARGEST = 1e100  # measured features can pass the limit for costs: spectral powers reach 1e31
 
@@ -59,7 +59,7 @@ def read_series(
     """
     from .tables import read_table
 
-    label_names, time_names = (label,) if label else _LABEL_NAMES, (time,) if time else _TIME_NAMES
+    label_names, time_names = (label,) if label else LABEL_HEADERS, (time,) if time else _TIME_HEADERS
     table = read_table(source, (*label_names, *time_names), name="series", decimal=decimal)
     label = table.column(*label_names)
     time = table.column(time) if time else table.find(*time_names)

@@ -62,3 +62,14 @@ def test_bad_input_gets_one_message(cli, arguments, message):
     outcome = cli("learn", *arguments.split())
     assert (outcome.code, outcome.out) == (2, "")
     assert message in outcome.err
+
+
+def test_a_learner_that_prints_leaves_the_json_whole(cli, samples, tmp_path):
+    (tmp_path / "chatty.py").write_text(
+        "class Chatty:\n"
+        "    def predict(self, *_): print('thinking'); return 1\n"
+        "    def update(self, *_): pass\n"
+    )
+    outcome = cli("learn", *samples, "--learner", tmp_path / "chatty.py:Chatty", "--in-order", "--json")
+    assert [result["mistake_rate"] for result in outcome.json["learners"].values()] == [0.6]
+    assert "thinking" in outcome.err
