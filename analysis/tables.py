@@ -29,7 +29,7 @@ def save_latex(table: "pd.DataFrame", path: str | Path, formats: Mapping[str, st
     """Write a `tabular` for the booktabs package, atomically. Columns of sentences wrap."""
     rows = as_text(table, formats)
     is_prose = [any(len(row[place]) > 40 for row in rows) for place in range(table.shape[1])]
-    wrapped = rf"p{{{0.7 / max(1, sum(is_prose)):.2f}\linewidth}}"
+    wrapped = rf"p{{{0.5 / max(1, sum(is_prose)):.2f}\linewidth}}"
     columns = "".join(
         "r" if numeric else wrapped if prose else "l"
         for numeric, prose in zip(number_columns(table), is_prose, strict=True)

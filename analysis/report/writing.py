@@ -65,7 +65,7 @@ class _Files:
             "numeric": number_columns(frame),
             "rows": shown,
             "hidden": len(frame) - len(shown),
-            "prose": any(len(cell) > 60 and " " in cell for row in shown for cell in row),
+            "prose": any(len(cell) > 45 and " " in cell for row in shown for cell in row),
             "links": {"CSV": f"{stem}.csv", "LaTeX": f"{stem}.tex"},
         }
 

@@ -19,4 +19,4 @@ class Plan:
 
 
 FULL = Plan()
-QUICK = Plan(3, 16, (0.1, 1, 10), (1, 10, 100), (0.05, 0.3, 0.8), orders=3, work_limit=0.3)
+QUICK = Plan(3, 12, (0.1, 1, 10), (1, 10, 100), (0.05, 0.3, 0.8), orders=3, work_limit=0.3)

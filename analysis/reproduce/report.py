@@ -27,7 +27,8 @@ _PAPERS = {1: "Zhu et al., online transfer learning", 2: "Abkenar et al., domain
 def reproduction_report(result: "Reproduction") -> Report:
     answer: list[str | Table | Chart] = [*summary(result)]
     sections, tables = [], result.tables
-    answer.append(Table("verdicts", "The papers' claims, counted by verdict", result.tally(), _legend()))
+    tally = result.tally().set_index("paper").T.add_prefix("paper ").reset_index(names="verdict")
+    answer.append(Table("verdicts", "The papers' claims, counted by verdict", tally, _legend()))
     if tables:
         answer.append(ratio_chart(tables))
         sections += [
@@ -113,8 +114,13 @@ def _adaptation_charts(tables: Mapping[str, pd.DataFrame]) -> Iterator[Chart]:
         panels = [partial(draw, number, data, rows, reading) for data, rows in parts for reading in readings]
         yield Chart(f"paper2-figure-{number:02}", f"Figure {number}. {plan.title}", panels, caption, table)
     controllers = tables["controllers"]
-    panel = partial(plot_controllers, table=controllers)
-    yield Chart("paper2-controllers", "Controllers against the offline optimum", [panel], data=controllers)
+    panels = [partial(_plot_controllers, controllers)]
+    yield Chart("paper2-controllers", "Controllers against the offline optimum", panels, data=controllers)
+
+
+def _plot_controllers(table: pd.DataFrame, axes: "Axes") -> None:
+    plot_controllers(axes, table)
+    axes.tick_params(axis="x", labelsize=6.5)  # five names must fit one column
 
 
 def _method(result: "Reproduction") -> Iterator[str]:
