@@ -51,6 +51,8 @@ def plot_excess(ranking: "Ranking", axes: "Axes") -> None:
             **look(run.name),
         )
     axes.set_yscale("symlog", linthresh=np.abs(best).mean() or 1)
+    axes.yaxis.set_major_formatter("{x:,.6g}")
+    axes.yaxis.set_minor_formatter("")
     axes.set(xlabel="Slot", ylabel="Cost so far, above the best schedule's")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
 
