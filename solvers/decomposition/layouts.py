@@ -14,6 +14,7 @@ from .pool import IS_HUB, IS_LABELLED, IS_OPEN, LOAD, N_FEATURES, ONLINE_ROOM, P
 from .problem import CLOSED, LABELLED, OPEN, Problem
 
 _MAX_IDLE = 3  # rounds that a layout may go unused
+_NO_HUB = -1
 _MEMO = 1 << 12
 _PATIENCE = 200_000  # steps of one search, after which its relaxed bound has to do
 
@@ -67,11 +68,17 @@ def price_layouts(
     for t in range(slots):
         price, order, rate = prices[t], orders[t], rates[t]
         best, first = _sift(problem, pool, t, price)
+        _set_fees(problem, t, np.int64(_NO_HUB), price, sack.fee, sack.room)
+        floor = _relaxed_bound(sack.fee, sack.room, price, n, problem.n_online, rate[0], rate[1])
         is_tuned = False
         for turn in range(edges):
             hub = (first + turn) % edges
             base = problem.hub[t, hub] + price[IS_HUB, hub]
-            if base == np.inf or not _set_fees(problem, t, hub, price, sack.fee, sack.room):
+            # A hub takes room and adds delay. At best it saves sending the samples to its own edge.
+            by_hub[t, hub] = base + floor - problem.hub_needs_samples * problem.dispatch[t, hub]
+            if by_hub[t, hub] >= best:
+                continue
+            if not _set_fees(problem, t, hub, price, sack.fee, sack.room):
                 by_hub[t, hub] = np.inf
                 continue
             if not is_tuned:
@@ -122,7 +129,7 @@ def _set_fees(problem: Problem, t: int, hub: int, price: Floats, fee: Floats, ro
     for i in range(len(room)):
         room[i] = min(n, problem.capacity[t, i] - (i == hub))
         lowest, highest = problem.lowest[t, i], problem.highest[t, i] if room[i] else CLOSED
-        delay = problem.delay_to[t, hub, i] + problem.dispatch[t, i]
+        delay = problem.dispatch[t, i] + (0.0 if hub == _NO_HUB else problem.delay_to[t, hub, i])
         opening = price[IS_OPEN, i] + (0.0 if i == hub and problem.hub_needs_samples else delay)
         labelling = problem.dispatch[t, i] + price[IS_LABELLED, i]
         labelling += price[ONLINE_ROOM, i] * min(room[i], n_online)

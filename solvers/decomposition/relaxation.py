@@ -15,7 +15,7 @@ from .problem import CLOSED, Problem
 from .steps import Stepper, iterate
 from .stepsizes import stepper_for, typical_cost
 
-_MAX_LAYOUTS = 48  # for a slot
+_MAX_LAYOUTS = 80  # for a slot
 _CYCLE = 5  # rounds
 _RULED_OUT = 1e25  # stands for infinity in single precision
 

@@ -54,18 +54,20 @@ class Search:
     def _climb(self) -> None:
         """Raise the root's bound until it stalls."""
         root, tracker = self.root, self.tracker
-        best, next_rounding = [-math.inf], 1
+        bounds, best, next_rounding = [], [-math.inf], 1
         lag = 100 // root.stepper.steps  # rounds
         for turn in itertools.count():
             if root.bound > best[-1]:
                 tracker.certificate = root.certificate()
                 self._raise(root.bound)
+            bounds.append(root.bound)
             best.append(max(best[-1], root.bound))
             if turn == next_rounding and not self._is_over():
                 self._offer(round_plan(root))
                 next_rounding += 1 + turn // 3
                 self.work += root.work
-            gain = best[-1] - best[max(0, turn * 3 // 4 - lag)]
+            # The best bound can also stand still because the latest ones swing far below it.
+            gain = best[-1] - min(best[max(0, turn * 3 // 4 - lag)], max(bounds[-lag:]))
             negligible = 2e-4 * root.unit * self.plan.size if turn < 200 * lag else math.inf
             if self._is_over() or gain <= min(negligible, 0.02 * (tracker.upper - best[-1])):
                 return

@@ -14,7 +14,7 @@ from .compiled import fast_kernel
 from .point import Point
 from .pool import IS_HUB, IS_LABELLED, IS_OPEN, LOAD, N_FEATURES, ONLINE_ROOM, Pool, Singles
 
-_OVERSHOOT = 1.8  # any factor under 2 converges
+_OVERSHOOT = 1.6  # any factor under 2 converges
 
 
 class Stepper(NamedTuple):
@@ -101,7 +101,7 @@ def _step_layouts(
             for b in range(size):
                 slope += gram[t, a, b] * (share[t, b] - anchor[t, b])
             gradient[a] = slope
-        for _ in range(min(size - 1, 8) * 2):
+        for _ in range(min(size - 1, 6) * 2):
             up, down = 0, -1
             for a in range(size):
                 if gradient[a] < gradient[up]:

@@ -29,9 +29,11 @@ def stepper_for(problem: Problem, unit: float) -> Stepper:
     n_online = problem.n_online
     startup = min(_middle(problem.host_startup), 1e3 * unit) * (slots > 1) + 0.003 * unit
     assign, load, move, hub = 0.35 * unit, 0.35 * unit, 0.3 * startup, 0.2 * startup
-    # With room to spare only the links hold the classifiers back, and there are many more layouts to find.
+    # Many edges, or room to spare, leave far more layouts to find: look for them after fewer steps.
+    # The counts are odd because an overshoot swings back, and an even round would show only one side of it.
     is_roomy = np.mean(problem.capacity >= n) > 0.9
-    link, steps = (0.15 * unit, 6) if is_roomy else (0.025 * unit, 20)
+    link_factor, steps = (0.2, 5) if is_roomy else (0.075, 9) if edges > 60 else (0.025, 19)
+    link = link_factor * unit
 
     limits = stayers(problem)
     toll_rate = 0.1 * move / n * limits.any(axis=1)
