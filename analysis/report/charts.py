@@ -67,7 +67,8 @@ def _fold_labels(figure: "Figure", letters: int) -> None:
             label.set_text(_fold(label.get_text(), letters))
         axes.yaxis.label.set_text(_fold(axes.get_ylabel(), 30))
         names = [label.get_text() for label in axes.get_yticklabels()]
-        if any(len(name) > letters * _NAME_SHARE for name in names):
+        is_mathematics = any(name.startswith("$") for name in names)  # `plain_label` escapes a user's dollar
+        if not is_mathematics and any(len(name) > letters * _NAME_SHARE for name in names):
             axes.set_yticks(axes.get_yticks(), [_shorten(name, int(letters * _NAME_SHARE)) for name in names])
 
 

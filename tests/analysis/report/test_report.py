@@ -99,6 +99,14 @@ def test_long_and_unprintable_names_leave_room_for_the_plot(tmp_path):
     assert [text[-1] for text in shown] == ["1", "2"]
 
 
+@pytest.mark.parametrize("scale", ["log", "symlog", "logit"])
+def test_numbers_set_as_mathematics_are_never_shortened(scale):
+    narrow = draw(
+        Chart("", "", [lambda axes: axes.set(yscale=scale, yticks=[0.001, 0.1])] * 4, across=4), "2col"
+    )
+    assert not any("…" in label.get_text() for label in narrow.axes[0].get_yticklabels())
+
+
 def test_built_in_methods_look_different_and_a_variant_keeps_its_methods_colour():
     assert len({tuple(look(name).values()) for name in POLICIES.builtins}) == len(POLICIES.builtins)
     for method in ("paper", "C:/mine.py:Mine"):
