@@ -5,6 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from ..instances.errors import InputError
+from .interrupts import exit_on_ctrl_c
 
 if TYPE_CHECKING:
     from typer import Typer
@@ -57,6 +58,7 @@ def build_app() -> "Typer":
     return app
 
 
+@exit_on_ctrl_c()
 def main(arguments: list[str] | None = None) -> None:
     try:
         try:
@@ -66,8 +68,6 @@ def main(arguments: list[str] | None = None) -> None:
             sys.exit(2)
         finally:
             sys.stdout.flush()  # a closed pipe shows here, and not while Python shuts down
-    except KeyboardInterrupt:
-        sys.exit(130)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more
         sys.exit(1)

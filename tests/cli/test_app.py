@@ -1,12 +1,15 @@
 import os
+import signal
 import subprocess
 import sys
+import time
 import tomllib
 from pathlib import Path
 
 import pytest
 
 import edgeopt as eo
+from edgeopt.cli.interrupts import exit_on_ctrl_c
 
 MAIN = "from edgeopt.cli.app import main; main()"
 HEAVY = {
@@ -69,3 +72,25 @@ def test_ctrl_c_during_an_import_ends_quietly(module, tmp_path):
     )
     done = python(code, "generate", "-o", "city.npz", cwd=tmp_path)
     assert (done.returncode, done.stderr.strip()) == (130, "")
+
+
+def test_ctrl_c_inside_another_error_ends_quietly():
+    with pytest.raises(SystemExit, match="130"), exit_on_ctrl_c():
+        raise ImportError("initialization failed") from KeyboardInterrupt()
+    with pytest.raises(ImportError), exit_on_ctrl_c():
+        raise ImportError("a real fault")
+
+
+def test_ctrl_c_in_a_finaliser_is_not_lost():
+    class Interrupted:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    try:
+        with pytest.raises(SystemExit, match="130"), exit_on_ctrl_c():
+            Interrupted()
+            for _ in range(1000):
+                time.sleep(0.01)
+    finally:
+        signal.signal(signal.SIGINT, usual)
