@@ -193,7 +193,7 @@ def example(seed: int = 0, stream: Stream | None = None) -> tuple[Instance, Stre
 def warm_up(policies: Iterable[Any]) -> None:
     """Compile what the solver and `policies` need, so that no time limit or timing pays for it."""
     tiny = generate("tiny")
-    solve(tiny, work_limit=1)
+    solve(tiny, work_limit=1).uninterrupted()
     if "forecast" in map(label, policies):
         simulate(tiny, "forecast")
 

@@ -57,6 +57,12 @@ class Optimum:
             return "optimal"
         return "unknown" if self.schedule is None else "feasible"
 
+    def uninterrupted(self) -> "Optimum":
+        """For a solve that is one step of a longer job: the Ctrl-C that ended it ends that job too."""
+        if self.interrupted:
+            raise KeyboardInterrupt
+        return self
+
     def to_json(self) -> dict[str, Any]:
         return {
             "status": self.status,

@@ -129,10 +129,7 @@ def one_shot_optimum(
     costs = given_hub_costs(
         problem.costs, slots, startups=False, hubs=checked_hubs(problem.costs, slots, hub)
     )
-    optimum = solve(costs, gap=OPTIMAL_GAP / 10, time_limit=time_limit, threads=1)
-    if optimum.interrupted:
-        raise KeyboardInterrupt
-    return optimum
+    return solve(costs, gap=OPTIMAL_GAP / 10, time_limit=time_limit, threads=1).uninterrupted()
 
 
 def _new_run(

@@ -113,7 +113,7 @@ class Guarantee:
             return next(reading for reading in readings if reading.inequality is deciding)
         costs = [simulate(instance, self.policy, seed=seed).cost for seed in seeds]
         ratio = self.ratio(instance)
-        optimum = known_optimum(instance, solve(instance), costs)
+        optimum = known_optimum(instance, solve(instance).uninterrupted(), costs)
         return self._mean(costs, [optimum], [optimum.scaled(ratio)])
 
     def _read_slot(self, instance: Instance, slot: int, seeds: Sequence[int]) -> Reading:

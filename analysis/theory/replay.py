@@ -56,7 +56,7 @@ def replay(name: str, case: dict[str, Any]) -> Replay:
         counted = count_mistakes(votes, parameters)
         claims = mistake_claims(votes, counted, parameters)
         if instance is not None:
-            run, optimum = simulate(instance, parameters.policy), Span.of(solve(instance))
+            run, optimum = simulate(instance, parameters.policy), Span.of(solve(instance).uninterrupted())
             claims += horizon_claims(instance, run, optimum, bounds_of(instance, parameters), counted)
 
     if instance is not None and "line9" in case["params"]:

@@ -11,6 +11,7 @@ import numpy as np
 from ...instances.generators import generate
 from ...instances.instance import SETTINGS, Instance
 from ...instances.stream_generator import stream_for
+from ...solvers.optimum import Optimum
 from ...solvers.solve import solve
 from .checks import ROWS, Stage, check_claims
 from .parameters import Parameters
@@ -48,7 +49,7 @@ def survey(parameters: Parameters, stage: Stage = nullcontext) -> Survey:
         tried = [
             (source, claim)
             for seed, (source, instance) in enumerate(_instances())
-            for claim in check_claims(instance, stream_for(instance, seed), parameters, solve).claims
+            for claim in check_claims(instance, stream_for(instance, seed), parameters, _solved).claims
         ]
     generated = {row: Counter(claim.verdict for _, claim in tried if claim.row == row) for row in ROWS}
     found = [(f"case {case.name}", claim) for case in cases for claim in case.claims] + tried
@@ -75,3 +76,7 @@ def _worst(found: list[tuple[str, Claim]]) -> Claim:
 
     source, claim = max(found, key=severity)
     return replace(claim, notes=(f"on {source}", *claim.notes))
+
+
+def _solved(instance: Instance) -> Optimum:
+    return solve(instance).uninterrupted()
