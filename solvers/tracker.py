@@ -55,6 +55,10 @@ class Tracker:
         closed = relative_gap(self.lower, self.upper) <= self.target_gap
         return closed or self.interrupted or not self.seconds_left
 
+    def excuse(self, seconds: float) -> None:
+        """Take time off the clock. Only for compiling the kernels, which happens once for an install."""
+        self._started += seconds
+
     def offer(self, schedule: Schedule) -> float:
         """Judge a schedule, keep it if it is the best so far, and return its cost."""
         bill = judge(self.costs, schedule)
@@ -107,6 +111,7 @@ class Tracker:
 
 def _finest_cost(costs: Costs) -> float:
     """The smallest cost that is not zero: the yardstick for rounding where the optimum itself is zero."""
-    arrays = (costs.classifier, costs.hub, costs.dispatch, costs.classifier_startup, costs.hub_startup)
-    finest = min(np.abs(array).min(where=array != 0, initial=math.inf) for array in (*arrays, costs.delay[0]))
+    delay = costs.delay[: 1 if costs.delay.strides[0] == 0 else None]  # one matrix may serve all the slots
+    arrays = (costs.classifier, costs.hub, costs.dispatch, costs.classifier_startup, costs.hub_startup, delay)
+    finest = min(np.abs(array).min(where=array != 0, initial=math.inf) for array in arrays)
     return float(finest) if math.isfinite(finest) else 0.0

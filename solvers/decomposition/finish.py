@@ -24,4 +24,4 @@ def finish(tracker: Tracker, problem: Problem, node_limit: int | None = None) ->
 
 def finishing_work(problem: Problem) -> float:
     """A rough guess at the seconds that the finish takes."""
-    return 0.3 + 2e-4 * np.count_nonzero(problem.host < np.inf) * len(problem.hub) ** 0.5
+    return 0.3 + 1e-4 * int(np.count_nonzero(problem.host < np.inf)) * len(problem.hub)

@@ -62,6 +62,12 @@ class Problem(NamedTuple):
         """I x (N + 1), with the hub last as in a plan."""
         return np.column_stack([self.host_startup, self.hub_startup])
 
+    def is_feasible(self) -> bool:
+        """Every slot has room for all, and an edge that may be the hub."""
+        return bool(
+            (self.capacity.sum(axis=1) > self.host.shape[2]).all() and self.hub.min(axis=1).max() < np.inf
+        )
+
     def has_whole_costs(self) -> bool:
         """Then the optimum is whole too, and a bound can be rounded up."""
         arrays = (self.hub, self.host, self.dispatch, self.startup, self.delay_to)

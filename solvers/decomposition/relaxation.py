@@ -1,6 +1,6 @@
 """The Lagrangian relaxation of a problem: its prices, the bound that they prove, and what they rule out."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -44,7 +44,8 @@ class Relaxation:
     rates: Floats  # T x 3, the knapsacks' own prices
     sack: Knapsack
     value: Valuation = None  # type: ignore[assignment]
-    _recent: list[tuple[float, Point]] = field(default_factory=list)
+    _recent: tuple[float, ...] = ()  # the bounds of this cycle of rounds
+    _total: Point | None = None  # and the sum of its points
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
@@ -62,8 +63,8 @@ class Relaxation:
             sack=Knapsack.of(problem),
         )
 
-    def copy(self) -> Self:
-        """An unsettled copy. It shares the scratch space, so it must stay in the same thread's hands."""
+    def copy(self, sack: Knapsack) -> Self:
+        """An unsettled copy that works in `sack`, which only one thread may use at a time."""
         return replace(
             self,
             problem=self.problem.window(slice(None)),
@@ -71,7 +72,8 @@ class Relaxation:
             pool=self.pool.resized(4),
             rates=self.rates.copy(),
             value=None,  # type: ignore[arg-type]
-            _recent=[],
+            sack=sack,
+            _total=None,
         )
 
     def window(self, start: int, stop: int) -> Self:
@@ -102,15 +104,14 @@ class Relaxation:
         """About how many seconds a round takes. It is a count, so the machine's load cannot change it."""
         slots, edges, n = self.problem.host.shape
         live = np.count_nonzero(self.problem.highest)
-        step = (
-            1.25e-9 * live * (n + 20 + 2 * self.problem.n_online) + 5e-9 * int(self.pool.size.sum()) * edges
-        )
-        return 1e-4 + 1e-8 * slots * edges * (n + edges) + self.stepper.steps * step
+        classifiers = 1.25e-9 * live * (n + 20 + 2 * self.problem.n_online)
+        layouts = 5e-9 * int(self.pool.size.sum()) * edges
+        return 1e-4 + 1e-8 * slots * edges * (n + 25) + self.stepper.steps * (classifiers + layouts)
 
     def settle(self) -> None:
         problem, point = self.problem, self.point
         problem.propagate()
-        self._recent = []
+        self._recent, self._total = (), None
         host = np.minimum(problem.host - self.offset, _RULED_OUT).astype(np.float32)
         self.stepper = self.stepper._replace(host=host, is_live=problem.highest)
         dead = problem.highest == CLOSED
@@ -121,12 +122,14 @@ class Relaxation:
     def step(self) -> None:
         """One round: move the prices against the pooled layouts, then look for better layouts."""
         iterate(self.stepper, self.point, self.pool, self.value.prices)
-        self._recent.append((self.bound, self.point.window(0, len(self.rates))))
+        self._recent += (self.bound,)
+        self._total = Point(
+            *(map(np.add, self._total, self.point) if self._total else map(np.copy, self.point))
+        )
         if len(self._recent) == _CYCLE:
-            bounds, points = zip(*self._recent, strict=True)
-            if list(bounds) != sorted(bounds):  # among ties the iteration circles, so restart at its centre
-                self.point = Point(*(sum(arrays) / _CYCLE for arrays in zip(*points, strict=True)))
-            self._recent = []
+            if list(self._recent) != sorted(self._recent):  # among ties the points circle: go to their centre
+                self.point = Point(*(total / _CYCLE for total in self._total))
+            self._recent, self._total = (), None
         self._evaluate()
 
     def hasten(self) -> None:

@@ -3,10 +3,14 @@
 import itertools
 import math
 from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
+from numba.core.event import install_timer
 
 from ...instances.arrays import Ints
+from ...instances.errors import InputError
+from ...instances.generators import generate
 from ...instances.schedule import Schedule
 from ..tracker import Tracker
 from .finish import finish, finishing_work
@@ -14,7 +18,7 @@ from .problem import Problem
 from .relaxation import Relaxation
 from .repairs import WIDTH, Repairs
 from .rounding import round_plan, splice
-from .tree import Tree
+from .tree import advance
 from .windows import Windows
 
 _NODES_A_UNIT = 50  # what HiGHS may search for one unit of a work limit
@@ -24,6 +28,8 @@ def search(tracker: Tracker, work_limit: float | None = None, threads: int = 2) 
     """Narrow the tracker's interval until it is done. The path taken depends on no limit and no thread."""
     with ThreadPoolExecutor(threads) as executor:
         try:
+            with install_timer("numba:compile", tracker.excuse):
+                _load_kernels()
             Search(tracker, math.inf if work_limit is None else work_limit, executor).run()
         except KeyboardInterrupt:
             tracker.interrupted = True
@@ -35,6 +41,8 @@ class Search:
     def __init__(self, tracker: Tracker, work_limit: float, executor: Executor) -> None:
         self.tracker, self.work_limit, self.executor = tracker, work_limit, executor
         self.problem = Problem.of(tracker.costs)
+        if not self.problem.is_feasible():
+            raise InputError("no schedule fits the capacities")
         self.is_whole = self.problem.has_whole_costs()
         self.root = Relaxation.of(self.problem)
         self.root.settle()
@@ -54,7 +62,8 @@ class Search:
     def _climb(self) -> None:
         """Raise the root's bound until it stalls."""
         root, tracker = self.root, self.tracker
-        bounds, best, next_rounding = [], [-math.inf], 1
+        bounds: list[float] = []
+        best, next_rounding = [-math.inf], 1
         lag = 100 // root.stepper.steps  # rounds
         for turn in itertools.count():
             if root.bound > best[-1]:
@@ -69,7 +78,9 @@ class Search:
             # The best bound can also stand still because the latest ones swing far below it.
             gain = best[-1] - min(best[max(0, turn * 3 // 4 - lag)], max(bounds[-lag:]))
             negligible = 2e-4 * root.unit * self.plan.size if turn < 200 * lag else math.inf
-            if self._is_over() or gain <= min(negligible, 0.02 * (tracker.upper - best[-1])):
+            # Where rounds are dear, the windows had better carry on: each climbs only as far as it needs.
+            impatience = 1 + (30 * self.work / max(96, len(self.plan))) ** 2
+            if self._is_over() or gain <= impatience * min(negligible, 0.02 * (tracker.upper - best[-1])):
                 return
             if turn % (10 * lag) == 10 * lag - 1 and _is_straight(best[-8 * lag :]):
                 root.hasten()  # the prices have far to go, as when a forbidding cost must be paid
@@ -82,9 +93,11 @@ class Search:
         finishing = finishing_work(self.root.problem)
         last_headway, last_gap, draft = self.work, math.inf, self.plan
         while trees := windows.most_urgent():
-            if len(self.plan) > WIDTH and (len(trees) == 1 or repairs.is_due(self.work)):
+            is_alone = len(trees) == 1 and not trees[0].n_nodes  # at its root a tree has work for one thread
+            if len(self.plan) > WIDTH and (is_alone or repairs.is_due(self.work)):
                 trees[1:] = [repairs.tree(self.plan, draft, self._tolerance)]
-            self._advance(trees)
+            share = min(0.02 + self.work / 100, 0.2)
+            self.work += advance(trees, share, lambda: self.tracker.done, self.executor.map)
             if self.tracker.done:  # how far the trees got depends on the clock, so none of it is used
                 return
             before = self.plan
@@ -99,15 +112,9 @@ class Search:
 
             if (gap := self.tracker.upper - self.tracker.lower) < 0.9 * last_gap:
                 last_headway, last_gap = self.work, gap
-            is_stalled = self.work > 2 * last_headway + finishing * len(windows.trees)
+            is_stalled = self.work > 2 * last_headway + finishing
             if self._is_over() or is_stalled:
                 return
-
-    def _advance(self, trees: list[Tree]) -> None:
-        share = min(0.02 + self.work / 100, 0.2)
-        self.work -= sum(tree.work for tree in trees)
-        list(self.executor.map(lambda tree: tree.advance(share, lambda: self.tracker.done), trees))
-        self.work += sum(tree.work for tree in trees)
 
     def _is_over(self) -> bool:
         return self.tracker.done or self.work >= self.work_limit
@@ -131,6 +138,15 @@ class Search:
         if self.is_whole and math.isfinite(bound):
             bound = max(bound, math.ceil(bound - 1e-3 - 1e-12 * abs(bound)))
         self.tracker.raise_lower(bound)
+
+
+@cache
+def _load_kernels() -> None:
+    """Call each kernel once, so that compiling them can be kept off the clock."""
+    root = Relaxation.of(Problem.of(generate("tiny").costs))
+    root.settle()
+    root.step()
+    root.shrink(root.bound + 1)
 
 
 def _is_straight(bounds: list[float]) -> bool:

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 import edgeopt as eo
-from edgeopt.solvers.decomposition import layouts, relaxation, tree
+from edgeopt.solvers.decomposition import explorer, layouts, relaxation
 from edgeopt.solvers.decomposition.branching import N_KINDS, Answer
 from edgeopt.solvers.decomposition.finish import finish
 from edgeopt.solvers.decomposition.problem import Problem
 from edgeopt.solvers.decomposition.relaxation import Relaxation
 from edgeopt.solvers.decomposition.repairs import Repairs
 from edgeopt.solvers.decomposition.rounding import round_plan, splice
-from edgeopt.solvers.decomposition.tree import Tree
+from edgeopt.solvers.decomposition.tree import Tree, advance
 from edgeopt.solvers.decomposition.windows import Windows
 from edgeopt.solvers.tracker import Tracker
 from support.brute_force import brute_force, feasible_states
@@ -126,9 +126,9 @@ def test_yes_and_no_share_out_the_plans():
 @pytest.mark.parametrize("handicap", ["none", "no dive", "no memory", "no steps"])
 def test_a_tree_finds_and_proves_the_optimum(handicap, monkeypatch):
     if handicap != "none":
-        monkeypatch.setattr(Tree, "_dive", lambda *_: iter(()))
+        monkeypatch.setattr(explorer.Explorer, "_dive", lambda *_: iter(()))
     if handicap == "no memory":
-        monkeypatch.setattr(tree, "_MEMORY", 0)
+        monkeypatch.setattr(explorer, "_MEMORY", 0)
     if handicap == "no steps":  # the prices stay at zero, so it must branch down to single plans
         monkeypatch.setattr(Relaxation, "step", lambda _: None)
     branched = 0
@@ -137,7 +137,7 @@ def test_a_tree_finds_and_proves_the_optimum(handicap, monkeypatch):
         optimum = brute_force(instance) if handicap == "no steps" else case(seed)[1]
         search = Tree(relaxed(instance, 0), random_plan(instance, np.random.default_rng(seed)), TOLERANCE)
         while not search.is_finished:
-            search.advance(1e-3)
+            advance([search], 1e-3)
             assert search.bound <= optimum + 1e-9, seed
         assert search.bound >= optimum - TOLERANCE, seed
         assert judged(instance, search.plan) <= optimum + TOLERANCE, seed
@@ -155,7 +155,7 @@ def test_windows_add_up_to_a_bound_and_merge_until_it_is_the_optimum():
         windows = Windows(root, plan, TOLERANCE, width=2)
         at_first = len(windows.trees)
         while trees := windows.most_urgent():
-            trees[0].advance(math.inf)
+            advance(trees, 1e-2)
             assert windows.bound <= optimum + 1e-9, seed
             windows.merge(plan)
         assert windows.bound >= optimum - 2 * TOLERANCE, seed
@@ -172,7 +172,7 @@ def test_a_revisit_saves_as_much_in_the_whole_plan_as_in_its_own_slots():
         repairs = Repairs(relaxed(instance, 3), width=1)
         repairs._tree = search = repairs._revisit(plan, TOLERANCE)
         before = search.cost
-        search.advance(math.inf)
+        advance([search], math.inf)
         saving = judged(instance, plan) - judged(instance, repairs.harvest(plan))
         assert saving == pytest.approx(before - search.cost, abs=1e-9), seed
         saved += saving > 0

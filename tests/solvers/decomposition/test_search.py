@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import edgeopt as eo
-from edgeopt.solvers.decomposition.tree import Tree
+from edgeopt.solvers.decomposition.explorer import Explorer
 from support.brute_force import brute_force, feasible_states
 from support.certificate import certified_bound
 from support.tiny import knotty_instance, seeds, tiny_instance
@@ -64,6 +64,23 @@ def test_a_forbidding_cost_does_not_drown_the_others(name):
         assert_solved(instance, brute_force(instance), seed)
 
 
+def test_small_delays_in_later_slots_count_beside_forbidding_costs():
+    for seed in seeds(5):
+        instance, rng = knotty_instance(seed, slots=4), np.random.default_rng(seed)
+        delay = rng.uniform(1, 5, (4, 4, 4)) * (1 - np.eye(4))
+        delay[0] = 0
+        zeros = {name: 0 * getattr(instance, name) for name in (*COSTS, "arrivals")}
+        forbidden = 1e12 * (rng.random(instance.classifier_cost.shape) < 0.3)
+        instance = replace(instance, **zeros | {"delay": delay, "classifier_cost": forbidden})
+        assert_solved(instance, brute_force(instance), seed)
+
+
+def test_costs_that_no_schedule_fits_are_refused():
+    costs = knotty_instance(2).costs
+    with pytest.raises(eo.InputError, match="no schedule fits"):
+        eo.solve(replace(costs, capacity=np.minimum(costs.capacity, [1, 0, 0, 0])))
+
+
 def test_an_optimum_of_zero_is_proved():
     for seed in seeds(10):
         instance = knotty_instance(seed)
@@ -74,7 +91,7 @@ def test_an_optimum_of_zero_is_proved():
 
 
 def test_a_stalled_search_is_finished_by_highs(monkeypatch):
-    monkeypatch.setattr(Tree, "advance", lambda tree, *_: setattr(tree, "work", tree.work + 1))
+    monkeypatch.setattr(Explorer, "advance", lambda self, *_: setattr(self, "work", self.work + 1))
     instances = [knotty_instance(seed) for seed in range(20)]
     optima = [eo.solve(instance) for instance in instances]
     assert sum("build" in optimum.timings for optimum in optima) >= 3
@@ -121,14 +138,14 @@ def test_a_wider_gap_stops_sooner(hard):
 
 
 def test_ctrl_c_while_the_trees_run_returns_the_best_so_far(hard, monkeypatch):
-    advance, presses = Tree.advance, [signal.SIGINT]
+    advance, presses = Explorer.advance, [signal.SIGINT]
 
-    def press_once(tree, *arguments):
+    def press_once(explorer, *arguments):
         if presses:
             signal.raise_signal(presses.pop())
-        advance(tree, *arguments)
+        advance(explorer, *arguments)
 
-    monkeypatch.setattr(Tree, "advance", press_once)
+    monkeypatch.setattr(Explorer, "advance", press_once)
     optimum = eo.solve(hard, threads=1)
     assert optimum.interrupted
     assert optimum.lower < optimum.upper == eo.judge(hard, optimum.schedule).total
