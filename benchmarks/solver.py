@@ -12,7 +12,7 @@ import tempfile
 import time
 import tracemalloc
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import fmean, geometric_mean, median
 
 import edgeopt as eo
 from edgeopt.instances.generators import PRESETS
@@ -168,9 +168,9 @@ def scale():
     row("`tiny`, proved: the median of 1,000 seeds", f"{median(seconds):.4f}", "")
     for slots in (96, 960):
         instances = [eo.generate("city", seed, slots=slots) for seed in FRESH_SEEDS]
-        seconds = median(eo.solve(instance, gap=0.01).seconds for instance in instances)
-        memory = median(peak_mb(instance, 0.01) for instance in instances)
-        row(f"`city`, {slots} slots, to 1%: the median of 5 seeds", f"{seconds:.2f}", f"{memory:.0f}")
+        seconds = fmean(eo.solve(instance, gap=0.01).seconds for instance in instances)
+        memory = fmean(peak_mb(instance, 0.01) for instance in instances)
+        row(f"`city`, {slots} slots, to 1%: the mean of 5 seeds", f"{seconds:.2f}", f"{memory:.0f}")
     london = eo.import_london(DATA / "london", prices=DATA / "comed", stations=None).instance
     (trial,) = eo.compare({"london": london}, "auto", time_limit=120, gap=0.01).trials
     memory = f"{trial.peak_memory_mb:.0f} (the whole process)"

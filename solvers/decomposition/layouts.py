@@ -68,7 +68,7 @@ def price_layouts(
     for t in range(slots):
         price, order, rate = prices[t], orders[t], rates[t]
         best, first = _sift(problem, pool, t, price)
-        _set_fees(problem, t, np.int64(_NO_HUB), price, sack.fee, sack.room)
+        _set_fees(problem, t, int(_NO_HUB), price, sack.fee, sack.room)
         floor = _relaxed_bound(sack.fee, sack.room, price, n, problem.n_online, rate[0], rate[1])
         is_tuned = False
         for turn in range(edges):

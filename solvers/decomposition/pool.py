@@ -42,8 +42,8 @@ class Pool(NamedTuple):
         size = self.size[slots]
         used = int(size.max())
         pool = self.empty(len(size), used + spare, self.features.shape[3])
-        for target, source in zip(pool[:-1], self[:-1], strict=True):
-            target[:, :used] = source[slots, :used]
+        for name in ("features", "cost", "share", "idle"):
+            getattr(pool, name)[:, :used] = getattr(self, name)[slots, :used]
         pool.size[:] = size
         return pool
 

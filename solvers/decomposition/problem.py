@@ -104,7 +104,7 @@ class Problem(NamedTuple):
         """The level of each edge in each slot under a plan."""
         edges = self.hub.shape[1]
         hosting, labelled = (edge_loads(plan[:, first:-1], edges) > 0 for first in (0, self.first_online))
-        return hosting + labelled.astype(np.int64)
+        return np.add(hosting, labelled, dtype=np.int64)
 
     def fix_layouts(self, plan: Ints) -> None:
         """Allow only the plan's hubs, and only the edges that it uses."""

@@ -128,7 +128,7 @@ class Relaxation:
         )
         if len(self._recent) == _CYCLE:
             if list(self._recent) != sorted(self._recent):  # among ties the points circle: go to their centre
-                self.point = Point(*(total / _CYCLE for total in self._total))
+                self.point = Point(*(total / np.float32(_CYCLE) for total in self._total))
             self._recent, self._total = (), None
         self._evaluate()
 
