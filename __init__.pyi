@@ -2,11 +2,11 @@
 
 from .analysis.adaptation.study import run_adaptation as run_adaptation
 from .analysis.compare.comparison import compare as compare
-from .analysis.learning import compare_learners as compare_learners
+from .analysis.learning.comparison import compare_learners as compare_learners
 from .analysis.ratios import ratio as ratio
 from .analysis.reproduce.study import reproduce as reproduce
-from .analysis.run import Ranking as Ranking
-from .analysis.run import run as run
+from .analysis.run.ranking import Ranking as Ranking
+from .analysis.run.ranking import run as run
 from .analysis.sweep.driver import sweep as sweep
 from .analysis.theory.bounds import theorem_bounds as theorem_bounds
 from .analysis.theory.falsify import falsify as falsify
@@ -26,10 +26,10 @@ from .instances.judge import Bill as Bill
 from .instances.judge import judge as judge
 from .instances.schedule import Placement as Placement
 from .instances.schedule import Schedule as Schedule
-from .instances.stream import Stream as Stream
-from .instances.stream_files import load_stream as load_stream
-from .instances.stream_files import save_stream as save_stream
-from .instances.stream_generator import generate_stream as generate_stream
+from .instances.streams.files import load_stream as load_stream
+from .instances.streams.files import save_stream as save_stream
+from .instances.streams.generator import generate_stream as generate_stream
+from .instances.streams.stream import Stream as Stream
 from .instances.votes import Votes as Votes
 from .models.problems import build_model as build_model
 from .online.learning.learn import learn as learn

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.io import loadmat
 
 import edgeopt as eo
-from edgeopt.analysis.learning import vary_share
+from edgeopt.analysis.learning.comparison import vary_share
 from edgeopt.instances.importers.newsgroups import newsgroups_domains
 from edgeopt.instances.importers.wine import wine_domains
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import edgeopt as eo
-from edgeopt.analysis.run import warm_up
+from edgeopt.analysis.run.ranking import warm_up
 from edgeopt.instances.generators import PRESETS
 from edgeopt.instances.importers.newsgroups import newsgroups_stream
 

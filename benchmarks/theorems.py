@@ -13,7 +13,7 @@ from edgeopt.analysis.theory.one_shot import one_shot_claims
 from edgeopt.analysis.theory.parameters import Parameters
 from edgeopt.analysis.theory.verdicts import Span
 from edgeopt.instances.generators import PRESETS
-from edgeopt.instances.stream_generator import stream_for
+from edgeopt.instances.streams.generator import stream_for
 
 SEEDS = range(5)
 DEFAULTS = Parameters.of({})

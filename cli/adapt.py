@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ..instances.errors import InputError, blaming, check_number
-from .options import AsJson, Seed
+from .options.common import AsJson, Seed
 from .output import note, print_json, print_table, status
 
 

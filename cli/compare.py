@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import AsJson, Gap, ReportFolder, Threads, TimeLimit
+from .options.common import AsJson, Gap, ReportFolder, Threads, TimeLimit
 from .output import note, print_json, print_table, status
 
 if TYPE_CHECKING:

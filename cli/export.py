@@ -1,7 +1,7 @@
 """`edgeopt export`: a model as an MPS or LP file."""
 
-from . import problem_options as choose
-from .options import AsJson, InstanceFile, Output, Weights, apply_weights
+from .options import problems as choose
+from .options.common import AsJson, InstanceFile, Output, Weights, apply_weights
 from .output import print_json, status
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..instances.settings import parse_settings
-from .claim_options import CLAIM_HELP, Additive, Seeds
-from .options import POLICY_HELP, AsJson, Seed, Settings
+from .options.claims import CLAIM_HELP, Additive, Seeds
+from .options.common import POLICY_HELP, AsJson, Seed, Settings
 from .output import note, print_json, prints_as_notes, status
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from . import making
-from .options import AsJson, Output, Seed, Settings
+from .options import making
+from .options.common import AsJson, Output, Seed, Settings
 
 # Spelt out, because importing the presets would slow every --help down.
 PRESET_NAMES = (

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from . import making
-from .options import AsJson, Output, Seed, Settings
+from .options import making
+from .options.common import AsJson, Output, Seed, Settings
 
 
 def import_csv(

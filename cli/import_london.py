@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ..instances.errors import InputError
-from . import making
-from .options import AsJson, Output, Seed, Settings
+from .options import making
+from .options.common import AsJson, Output, Seed, Settings
 from .output import status
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .options import AsJson, Output
+from .options.common import AsJson, Output
 from .output import print_json
 
 

@@ -8,12 +8,12 @@ import typer
 
 from ..instances.errors import InputError
 from ..instances.settings import parse_settings
-from .options import AsJson, Seed, Settings
+from .options.common import AsJson, Seed, Settings
 from .output import note, print_json, print_table, prints_as_notes, status
 
 if TYPE_CHECKING:
-    from ..analysis.learning import LearnerComparison
-    from ..instances.stream import Stream
+    from ..analysis.learning.comparison import LearnerComparison
+    from ..instances.streams.stream import Stream
 
 _DATA = "The stream (synthetic, unless one of these gives another)"
 _OWN = "Your own samples"
@@ -92,16 +92,17 @@ def learn(
 
     with status("Learning (the first run also compiles kernels)") as show, prints_as_notes():
         options["on_progress"] = show
-        from ..analysis.learning import compare_learners, vary_share
-        from ..analysis.learning_plots import save_learning
-        from ..instances import stream_files
+        from ..analysis.learning.comparison import compare_learners, vary_share
+        from ..analysis.learning.figures import save_learning
         from ..instances.storage import check_outputs, prepare_folder
+        from ..instances.streams.files import load_stream
+        from ..instances.streams.files import save_stream as write_stream
 
         check_outputs([save_stream], [stream, data, *(source or ())])
         prepare_folder(out)
         make: Callable[..., Stream]
         if stream:
-            make = lambda **_: stream_files.load_stream(stream)  # noqa: E731
+            make = lambda **_: load_stream(stream)  # noqa: E731
         elif newsgroups or fetch_newsgroups:
             from ..instances.importers.newsgroups import newsgroups_domains
 
@@ -124,12 +125,12 @@ def learn(
             )
             make = (domains.standardised() if standardise else domains).stream
         else:
-            from ..instances.stream_generator import generate_stream as make
+            from ..instances.streams.generator import generate_stream as make
 
         def stream_at(share: float | None) -> "Stream":
             built = make(setting=setting, share=share, seed=seed)
             if save_stream:
-                stream_files.save_stream(built, save_stream)
+                write_stream(built, save_stream)
                 note(f"Wrote {save_stream}: {built!r}")
             return built
 

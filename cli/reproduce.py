@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ..instances.errors import InputError
-from .options import AsJson
+from .options.common import AsJson
 from .output import note, print_json, print_table, status
 
 

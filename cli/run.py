@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..instances.settings import parse_settings
-from .options import (
+from .options.common import (
     POLICY_HELP,
     AsJson,
     Gap,
@@ -22,7 +22,7 @@ from .output import note, print_json, print_table, prints_as_notes, status
 from .progress import solve_progress
 
 if TYPE_CHECKING:
-    from ..analysis.run import Ranking
+    from ..analysis.run.ranking import Ranking
 
 
 def run(
@@ -47,8 +47,8 @@ def run(
 ) -> None:
     """Run policies on an instance, and certify how far each is from the optimum."""
     with status("Loading"):
-        from ..analysis.run import example
-        from ..analysis.run import run as rank
+        from ..analysis.run.ranking import example
+        from ..analysis.run.ranking import run as rank
         from ..instances.files import load
         from ..instances.storage import prepare_folder
 

@@ -7,7 +7,7 @@ import typer
 
 from ..instances.errors import InputError
 from ..instances.settings import parse_settings
-from .options import POLICY_HELP, AsJson, Seed, Settings, Weights, apply_weights
+from .options.common import POLICY_HELP, AsJson, Seed, Settings, Weights, apply_weights
 from .output import print_json, prints_as_notes, status
 
 

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from . import problem_options as choose
-from .options import AsJson, Gap, InstanceFile, Threads, Weights, WorkLimit, apply_weights
+from .options import problems as choose
+from .options.common import AsJson, Gap, InstanceFile, Threads, Weights, WorkLimit, apply_weights
 from .output import print_json
 from .progress import solve_progress
 

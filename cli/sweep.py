@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import AsJson
+from .options.common import AsJson
 from .output import note, print_json, print_table, prints_as_notes, status
 
 if TYPE_CHECKING:

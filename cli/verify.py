@@ -8,8 +8,8 @@ import typer
 
 from ..instances.errors import InputError
 from ..instances.settings import parse_settings
-from .claim_options import CLAIM_HELP, Additive, Seeds
-from .options import POLICY_HELP, AsJson, Settings, TimeLimit, Weights, apply_weights, load_stream_for
+from .options.claims import CLAIM_HELP, Additive, Seeds
+from .options.common import POLICY_HELP, AsJson, Settings, TimeLimit, Weights, apply_weights, load_stream_for
 from .output import note, print_json, print_table, prints_as_notes, status
 from .progress import solve_progress
 

@@ -3,14 +3,14 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..run_plots import plot_costs, plot_excess
+from ..run.figures import plot_costs, plot_excess
 from ..tables import cell_text
 from .parts import Chart, Report, Section, Table
 from .placements import placement_charts
 from .summaries import paired_savings
 
 if TYPE_CHECKING:
-    from ..run import Ranking
+    from ..run.ranking import Ranking
 
 _RATIOS = ["ratio_low", "ratio_high", "total_ratio_low", "total_ratio_high"]
 _METHOD = (

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ...instances.instance import SETTINGS
-from ..learning import LearnerComparison, compare_learners
+from ..learning.comparison import LearnerComparison, compare_learners
 from .plan import Plan
 from .sources import StreamMaker
 

@@ -14,7 +14,7 @@ from ...instances.schedule import Schedule
 from ...online.placement.primal_dual import primal_dual
 from ...online.placement.simulate import Controller, simulate
 from ...solvers.problems import one_shot_optimum
-from ..run import Ranking, run
+from ..run.ranking import Ranking, run
 from ..theory.bounds import r1, theorem_bounds
 from .plan import Plan
 

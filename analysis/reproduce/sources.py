@@ -12,8 +12,8 @@ from ...instances.importers.newsgroups import newsgroups_domains
 from ...instances.importers.tables.folders import TABLE_SUFFIXES, file_in
 from ...instances.importers.wine import wine_domains
 from ...instances.instance import Instance
-from ...instances.stream import Stream
-from ...instances.stream_generator import generate_stream
+from ...instances.streams.generator import generate_stream
+from ...instances.streams.stream import Stream
 
 StreamMaker = Callable[..., Stream]  # takes `setting` and `share`
 _LAYOUT = {

@@ -13,7 +13,7 @@ from ...instances.errors import InputError, check_number
 from ...instances.instance import SETTINGS
 from ..adaptation.study import AdaptationStudy, run_adaptation
 from ..report import write_report
-from ..run import Ranking
+from ..run.ranking import Ranking
 from .claims import VERDICTS, claims_table
 from .mistakes import study_mistakes
 from .placement import Day, study_day

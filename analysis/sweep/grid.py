@@ -13,8 +13,8 @@ from ...instances.files import load, save
 from ...instances.generators import PRESETS
 from ...instances.instance import Instance
 from ...instances.storage import SUFFIXES
-from ...instances.stream import Stream
-from ...instances.stream_files import load_stream, save_stream
+from ...instances.streams.files import load_stream, save_stream
+from ...instances.streams.stream import Stream
 from ...online.plugins import label as name_of
 from .config import MAX_ROWS, Config, Entry
 from .inputs import WEIGHTS, File, InstanceRecipe, StreamRecipe, weighted

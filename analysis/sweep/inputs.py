@@ -13,7 +13,7 @@ from ...instances.generators import generate
 from ...instances.instance import Instance
 
 if TYPE_CHECKING:
-    from ...instances.stream import Stream
+    from ...instances.streams.stream import Stream
 
 WEIGHTS = {
     "operating_weight": "operating",
@@ -78,8 +78,8 @@ class StreamRecipe:
         return self.source.checksum if isinstance(self.source, File) else self.source, self.seed
 
     def make(self, shipped: Shipped) -> "Stream":
-        from ...instances.stream_files import load_stream
-        from ...instances.stream_generator import generate_stream
+        from ...instances.streams.files import load_stream
+        from ...instances.streams.generator import generate_stream
 
         if isinstance(self.source, File):
             return self.source.read(load_stream, shipped)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...instances.instance import Instance
-from ...instances.stream import Stream
+from ...instances.streams.stream import Stream
 from ...online.placement.simulate import simulate
 from ...solvers.optimum import Optimum
 from . import horizon, mistakes

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from ...instances.arrays import Bools
-from ...instances.stream import Stream
+from ...instances.streams.stream import Stream
 from ...instances.votes import TIES, Signs, Votes, is_wrong
 from ...online.learning.learn import learn, strong_votes, weighted_vote
 from ...online.learning.stacked import stacked_bound

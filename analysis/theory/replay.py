@@ -9,7 +9,7 @@ import numpy as np
 from ...instances.cases import stored_cases
 from ...instances.files import from_fields
 from ...instances.instance import Instance
-from ...instances.stream import Stream
+from ...instances.streams.stream import Stream
 from ...instances.votes import Votes
 from ...online.placement.primal_dual import primal_dual
 from ...online.placement.simulate import simulate

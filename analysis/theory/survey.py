@@ -10,7 +10,7 @@ import numpy as np
 
 from ...instances.generators import generate
 from ...instances.instance import SETTINGS, Instance
-from ...instances.stream_generator import stream_for
+from ...instances.streams.generator import stream_for
 from ...solvers.optimum import Optimum
 from ...solvers.solve import solve
 from .checks import ROWS, Stage, check_claims

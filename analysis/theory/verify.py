@@ -7,7 +7,7 @@ from typing import Any
 
 from ...instances.errors import InputError, check_number
 from ...instances.instance import Instance
-from ...instances.stream import Stream
+from ...instances.streams.stream import Stream
 from ...online.plugins import label
 from ...solvers.optimum import Optimum, Progress
 from ...solvers.solve import check_limits, solve

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError, blaming, check_number, known
-from ..stream import Stream
-from ..stream_domains import Domain, Domains
+from ..streams.domains import Domain, Domains
+from ..streams.stream import Stream
 from .archives import check_unpacked_size, is_archive, read_archive
 
 COMP = (

@@ -14,8 +14,8 @@ from scipy import sparse
 
 from ..errors import InputError, blaming
 from ..names import LABEL_HEADERS, folded
-from ..stream import Features, checked_features, signed_labels
-from ..stream_domains import Domain, Domains
+from ..streams.domains import Domain, Domains
+from ..streams.stream import Features, checked_features, signed_labels
 from .archives import read_unpacked
 from .tables import Table, TableSource, listed, read_table
 

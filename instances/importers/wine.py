@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from ..errors import blaming
-from ..stream_domains import Domain, Domains
+from ..streams.domains import Domain, Domains
 from .tables import TableSource, listed, read_table
 
 TARGET = "us"

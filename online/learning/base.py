@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...instances.errors import InputError, check_number, known
-from ...instances.stream import Stream
+from ...instances.streams.stream import Stream
 from ...instances.votes import Signs
 from .block import Block
 from .passive_aggressive import KERNELS, GaussianModels, LinearModels, Parts

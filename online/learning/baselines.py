@@ -9,7 +9,7 @@ import numpy as np
 
 from ...instances.arrays import Floats
 from ...instances.errors import InputError, check_number, known
-from ...instances.stream import Stream
+from ...instances.streams.stream import Stream
 from ...instances.votes import is_wrong, signs
 from .base import Answer, BlockLearner, Step, check_fraction
 from .block import Block

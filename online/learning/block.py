@@ -6,7 +6,7 @@ from typing import NamedTuple
 from scipy import sparse
 
 from ...instances.arrays import Floats
-from ...instances.stream import Stream
+from ...instances.streams.stream import Stream
 from ...instances.votes import Signs
 
 BLOCK_SIZE = 1024  # bounds the working memory; no result depends on it

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...instances.errors import InputError, blaming, check_number, known
-from ...instances.stream import Stream
+from ...instances.streams.stream import Stream
 from ...instances.votes import TIES, Signs, Votes, signs
 from ..plugins import Catalogue, label, running_user_code
 from . import baselines

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...instances.stream import Stream
+from ...instances.streams.stream import Stream
 from ...instances.votes import Signs, signs
 from .base import Answer, BlockLearner, Step, check_fraction
 from .block import Block

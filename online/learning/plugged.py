@@ -9,7 +9,7 @@ import numpy as np
 
 from ...instances.arrays import Bools, Floats, Ints
 from ...instances.errors import InputError
-from ...instances.stream import Stream
+from ...instances.streams.stream import Stream
 from .base import Answer, BlockLearner, Step
 from .block import Block
 

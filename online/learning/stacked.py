@@ -7,7 +7,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from ...instances.arrays import Floats
-from ...instances.stream import Stream, check_stream_size
+from ...instances.streams.stream import Stream, check_stream_size
 from ...instances.votes import Votes, signs
 from .base import Answer, BlockLearner, Step, check_fraction
 from .block import Block

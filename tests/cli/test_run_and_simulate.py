@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import edgeopt as eo
-from edgeopt.instances.stream_generator import stream_for
+from edgeopt.instances.streams.generator import stream_for
 from support.brute_force import brute_force
 
 TINY = eo.generate("tiny", slots=4, startup_weight=0.3)

@@ -8,7 +8,7 @@ from edgeopt.cli.generate import PRESET_NAMES
 from edgeopt.instances.generators import PRESETS
 from edgeopt.instances.scenario import spread
 from edgeopt.instances.settings import parse_settings
-from edgeopt.instances.stream_files import load_stream
+from edgeopt.instances.streams.files import load_stream
 from support.tiny import seeds
 
 

@@ -5,7 +5,7 @@ from scipy.io import loadmat
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import normalize
 
-from edgeopt.instances.stream import Stream
+from edgeopt.instances.streams.stream import Stream
 
 BOOKS_DVD_LEARNERS = (
     "pa:width=8",

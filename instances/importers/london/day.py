@@ -9,7 +9,7 @@ import pandas as pd
 from ...errors import InputError, check_number
 from ...generators import SAMPLES_A_DAY, SLOTS_A_DAY
 from ...scenario import Scenario, draw_prices, spread
-from ...stream import Stream
+from ...streams.stream import Stream
 from ..imported import Account, Imported
 from ..tables import TableSource
 from ..tables.folders import TABLE_SUFFIXES, file_in

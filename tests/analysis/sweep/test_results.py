@@ -12,7 +12,7 @@ from scipy import stats
 
 import edgeopt as eo
 from edgeopt.analysis.sweep.progress import Clock
-from edgeopt.instances.stream_generator import stream_for
+from edgeopt.instances.streams.generator import stream_for
 from support.brute_force import brute_force
 
 GRID = {

@@ -12,7 +12,7 @@ import pytest
 import edgeopt as eo
 from edgeopt.analysis.sweep.driver import _read_grid
 from edgeopt.analysis.sweep.store import Store, open_store
-from edgeopt.instances.stream_generator import stream_for
+from edgeopt.instances.streams.generator import stream_for
 from support.sweeps import SCATTER, assert_same_results, ledger_of, wait_until
 
 RUNS = 60

@@ -11,7 +11,7 @@ from edgeopt.analysis.theory import horizon
 from edgeopt.analysis.theory.replay import replay
 from edgeopt.analysis.theory.verdicts import Inequality, Span
 from edgeopt.instances.cases import stored_cases
-from edgeopt.instances.stream_generator import stream_for
+from edgeopt.instances.streams.generator import stream_for
 
 COUNTEREXAMPLES = {name: case for name, case in stored_cases().items() if "refutes" in case}
 

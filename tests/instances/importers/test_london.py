@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import edgeopt as eo
-from edgeopt.instances.stream_files import load_stream
-from edgeopt.instances.stream_generator import generate_stream
+from edgeopt.instances.streams.files import load_stream
+from edgeopt.instances.streams.generator import generate_stream
 
 STARTS = pd.date_range("2024-01-01 05:00", periods=97, freq="15min").strftime("%H%M")
 QUARTERS = list(STARTS[:-1] + "-" + STARTS[1:])

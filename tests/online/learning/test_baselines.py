@@ -6,8 +6,8 @@ from scipy.io import loadmat
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import LinearSVC
 
-from edgeopt.instances.stream import Stream
-from edgeopt.instances.stream_generator import generate_stream
+from edgeopt.instances.streams.generator import generate_stream
+from edgeopt.instances.streams.stream import Stream
 from edgeopt.online.learning import block
 from edgeopt.online.learning.learn import learn
 from support.otl import BOOKS_DVD_LEARNERS, books_dvd_streams, mistakes_with_ties_as_positive

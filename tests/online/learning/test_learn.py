@@ -9,8 +9,8 @@ import pytest
 from scipy import sparse
 
 from edgeopt import InputError
-from edgeopt.instances.stream import Stream
-from edgeopt.instances.stream_generator import generate_stream
+from edgeopt.instances.streams.generator import generate_stream
+from edgeopt.instances.streams.stream import Stream
 from edgeopt.online.learning import block
 from edgeopt.online.learning.learn import LEARNERS, learn
 from edgeopt.online.learning.stacked import stacked_bound

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from edgeopt.instances.stream import Stream
-from edgeopt.instances.stream_generator import generate_stream
+from edgeopt.instances.streams.generator import generate_stream
+from edgeopt.instances.streams.stream import Stream
 from edgeopt.instances.votes import Votes
 from edgeopt.online.learning import block
 from edgeopt.online.learning.learn import learn, strong_votes, weighted_vote

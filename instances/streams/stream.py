@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from .arrays import LARGEST_NUMBER, Bools, Floats, checked_array, describe_shape, refuse_where
-from .errors import InputError, blaming, check_number
-from .instance import Instance
-from .votes import Signs
+from ..arrays import LARGEST_NUMBER, Bools, Floats, checked_array, describe_shape, refuse_where
+from ..errors import InputError, blaming, check_number
+from ..instance import Instance
+from ..votes import Signs
 
 Features: TypeAlias = Floats | sparse.csr_array
 

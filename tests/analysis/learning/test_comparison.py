@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from edgeopt import InputError
-from edgeopt.analysis.learning import compare_learners
+from edgeopt.analysis.learning.comparison import compare_learners
 from edgeopt.instances.importers.newsgroups import newsgroups_domains
 from edgeopt.instances.importers.wine import wine_domains
-from edgeopt.instances.stream import Stream
-from edgeopt.instances.stream_generator import generate_stream
+from edgeopt.instances.streams.generator import generate_stream
+from edgeopt.instances.streams.stream import Stream
 from edgeopt.online.learning.learn import LEARNERS, learn
 
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..instances.arrays import Floats
-from .learning import LearnerComparison, ShareStudy
-from .style import look, new_figure, plain_label, save_figure
-from .tables import save_csv
+from ...instances.arrays import Floats
+from ..style import look, new_figure, plain_label, save_figure
+from ..tables import save_csv
+from .comparison import LearnerComparison, ShareStudy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..instances.judge import judge
-from .style import SHADES, look, new_figure, plain_label
+from ...instances.judge import judge
+from ..style import SHADES, look, new_figure, plain_label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from .run import Ranking
+    from .ranking import Ranking
 
 
 def plot_costs(ranking: "Ranking", axes: "Axes") -> None:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..instances.errors import InputError, known
-from ..instances.settings import parse_settings
-from .output import print_json
+from ...instances.errors import InputError, known
+from ...instances.settings import parse_settings
+from ..output import print_json
 
 if TYPE_CHECKING:
-    from ..instances.importers.imported import Imported
-    from ..instances.stream import Stream
+    from ...instances.importers.imported import Imported
+    from ...instances.streams.stream import Stream
 
 Setting = Annotated[str | None, typer.Option(help="homogeneous (the default) or heterogeneous.")]
 Classifiers = Annotated[int | None, typer.Option(help="Offline classifiers, K: by default 19.")]
@@ -45,14 +45,14 @@ def save_and_show(
     stream: "Stream | None" = None,
 ) -> None:
     """With a `stream_file` and no `stream`, the stream is synthetic."""
-    from ..instances.files import save
-    from ..instances.storage import atomic_path
+    from ...instances.files import save
+    from ...instances.storage import atomic_path
 
     if stream_file is None:
         save(made.instance, output)
     else:
-        from ..instances.stream_files import save_stream
-        from ..instances.stream_generator import stream_for
+        from ...instances.streams.files import save_stream
+        from ...instances.streams.generator import stream_for
 
         stream = stream or stream_for(made.instance, seed)
         with atomic_path(stream_file) as draft:  # so that a failure leaves the old pair, not half of each

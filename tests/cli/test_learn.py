@@ -1,6 +1,6 @@
 import pytest
 
-from edgeopt.instances.stream_files import load_stream
+from edgeopt.instances.streams.files import load_stream
 from edgeopt.online.learning.learn import learn
 
 

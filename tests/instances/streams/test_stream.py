@@ -10,10 +10,10 @@ from sklearn.multiclass import OutputCodeClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from edgeopt import InputError, generate
-from edgeopt.instances.stream import Stream
-from edgeopt.instances.stream_files import load_stream, save_stream
-from edgeopt.instances.stream_generator import generate_stream, stream_for
-from edgeopt.instances.stream_views import draw_views
+from edgeopt.instances.streams.files import load_stream, save_stream
+from edgeopt.instances.streams.generator import generate_stream, stream_for
+from edgeopt.instances.streams.stream import Stream
+from edgeopt.instances.streams.views import draw_views
 from edgeopt.instances.votes import Votes
 
 GOOD = {"features": [[1, 0], [0, 2]], "labels": [1, -1], "offline_scores": [[1], [1]]}

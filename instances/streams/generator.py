@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from .errors import check_number
-from .generators import SAMPLES_A_DAY
-from .instance import Instance
+from ..errors import check_number
+from ..generators import SAMPLES_A_DAY
+from ..instance import Instance
 from .stream import Stream, check_stream_size
-from .stream_views import draw_views
+from .views import draw_views
 
 _SOURCE_ERROR = 0.6  # how far a source's concept lies from the target's, whose length is 1
 _LABEL_NOISE = 0.1  # the deviation of the noise on a true margin, whose own deviation is 1

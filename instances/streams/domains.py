@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from .errors import InputError
+from ..errors import InputError
+from ..votes import Signs
 from .stream import Features, Stream, check_stream_size, checked_features
-from .stream_views import draw_views
-from .votes import Signs
+from .views import draw_views
 
 
 class Domain(NamedTuple):

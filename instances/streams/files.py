@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .arrays import checked_array
-from .errors import InputError, blaming, check_number
-from .storage import check_format, read_fields, write_fields
+from ..arrays import checked_array
+from ..errors import InputError, blaming, check_number
+from ..storage import check_format, read_fields, write_fields
 from .stream import MAX_STREAM_ENTRIES, Stream
 
 FORMAT = 1

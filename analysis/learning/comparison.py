@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..instances.arrays import Floats, Ints
-from ..instances.errors import InputError, check_number, known
-from ..instances.stream import Stream
-from ..instances.votes import TIES
-from ..online.learning.learn import LEARNERS, build_learner, learn
-from ..online.plugins import label
-from .intervals import Estimate, mean_interval
+from ...instances.arrays import Floats, Ints
+from ...instances.errors import InputError, check_number, known
+from ...instances.streams.stream import Stream
+from ...instances.votes import TIES
+from ...online.learning.learn import LEARNERS, build_learner, learn
+from ...online.plugins import label
+from ..intervals import Estimate, mean_interval
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,16 +1,16 @@
-"""Options that several commands share."""
+"""The options that mean the same in every command."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..instances.errors import blaming, known
-from ..instances.settings import parse_settings
+from ...instances.errors import blaming, known
+from ...instances.settings import parse_settings
 
 if TYPE_CHECKING:
-    from ..instances.instance import Instance
-    from ..instances.stream import Stream
+    from ...instances.instance import Instance
+    from ...instances.streams.stream import Stream
 
 POLICY_HELP = "NAME or FILE.py:CLASS, then optionally :a=1,b=2."
 
@@ -48,7 +48,7 @@ def apply_weights(instance: "Instance", pairs: list[str] | None) -> "Instance":
 
 def load_stream_for(instance: "Instance | None", path: Path) -> "Stream":
     """The stream in a file, which must fit the instance if there is one."""
-    from ..instances.stream_files import load_stream
+    from ...instances.streams.files import load_stream
 
     stream = load_stream(path)
     if instance is not None:

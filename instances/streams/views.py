@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .arrays import Bools
-from .errors import InputError, check_number, known
-from .instance import SETTINGS
+from ..arrays import Bools
+from ..errors import InputError, check_number, known
+from ..instance import SETTINGS
 from .stream import check_stream_size
 
 

@@ -6,23 +6,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..instances.errors import InputError, check_number
-from ..instances.generators import generate
-from ..instances.instance import Instance
-from ..instances.stream import Stream
-from ..instances.stream_generator import stream_for
-from ..online.learning.learn import LEARNERS, learn
-from ..online.learning.result import Learning
-from ..online.placement.catalogue import POLICIES
-from ..online.placement.references import NoFixedPlacementError
-from ..online.placement.simulate import Simulation, simulate
-from ..online.plugins import Configured, label
-from ..solvers.optimum import OPTIMAL_GAP, Optimum, Progress
-from ..solvers.solve import check_limits, solve
-from .ratios import Ratio, ratio
-from .run_plots import run_figure
-from .style import save_figure
-from .tables import save_csv
+from ...instances.errors import InputError, check_number
+from ...instances.generators import generate
+from ...instances.instance import Instance
+from ...instances.streams.generator import stream_for
+from ...instances.streams.stream import Stream
+from ...online.learning.learn import LEARNERS, learn
+from ...online.learning.result import Learning
+from ...online.placement.catalogue import POLICIES
+from ...online.placement.references import NoFixedPlacementError
+from ...online.placement.simulate import Simulation, simulate
+from ...online.plugins import Configured, label
+from ...solvers.optimum import OPTIMAL_GAP, Optimum, Progress
+from ...solvers.solve import check_limits, solve
+from ..ratios import Ratio, ratio
+from ..style import save_figure
+from ..tables import save_csv
+from .figures import run_figure
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,8 +89,8 @@ class Ranking:
 
     def save(self, folder: str | Path) -> None:
         """Write report.html with its files, policies.csv, slots.csv, bounds.csv and run.png."""
-        from .report import write_report
-        from .report.of_run import run_report
+        from ..report import write_report
+        from ..report.of_run import run_report
 
         folder = Path(folder)
         save_csv(self.to_frame(), folder / "policies.csv")

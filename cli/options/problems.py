@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..instances.errors import InputError
-from .options import load_stream_for
+from ...instances.errors import InputError
+from .common import load_stream_for
 
 if TYPE_CHECKING:
-    from ..instances.instance import Instance
+    from ...instances.instance import Instance
 
 Formulation = Annotated[str, typer.Option(help="The Pyomo model: tight, compact or literal.")]
 ProblemNumber = Annotated[
@@ -40,7 +40,7 @@ def problem_inputs(
         except ValueError:
             raise InputError(f"--hub takes edge numbers, such as 3 or 3,3,0, not {hub!r}") from None
     if stream is not None:
-        from ..online.learning.learn import learn
+        from ...online.learning.learn import learn
 
         inputs["votes"] = learn(load_stream_for(instance, stream), "paper", ties=ties).votes
     return inputs

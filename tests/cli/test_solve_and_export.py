@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import edgeopt as eo
-from edgeopt.instances.stream_generator import stream_for
+from edgeopt.instances.streams.generator import stream_for
 from support.brute_force import brute_force
 from support.tiny import tiny_instance
 

@@ -1,0 +1,1 @@
+"""Learners side by side, and their figures."""

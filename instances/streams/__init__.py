@@ -1,0 +1,1 @@
+"""Streams of labelled samples: the type, its files, and the ways to make one."""
