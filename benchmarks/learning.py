@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.io import loadmat
+from tables import print_table
 
 import edgeopt as eo
 from edgeopt.analysis.learning.comparison import vary_share
@@ -37,12 +38,6 @@ def domains(name):
     if name == "wine":
         return wine_domains(data() / "wine" / "wine_dataset.csv")
     return newsgroups_domains(data() / "20newsgroups", data() / "20newsgroups" / "vocabulary.txt", name)
-
-
-def print_table(headers, rows):
-    for row in (headers, ["---"] * len(headers), *rows):
-        print(f"| {' | '.join(map(str, row))} |")
-    print(flush=True)
 
 
 def percent(estimate):

@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from tables import print_table
+
 import edgeopt as eo
 from edgeopt.analysis.report.charts import draw, small_type
 from edgeopt.analysis.report.summaries import mean_ratios
@@ -19,10 +21,8 @@ from edgeopt.analysis.style import save_figure
 FIGURE = Path(__file__).parents[1] / "docs" / "figures" / "ratios.png"
 
 
-def markdown(frame):
-    for row in [frame.columns, ["---"] * frame.shape[1], *frame.itertuples(index=False)]:
-        print(f"| {' | '.join(map(str, row))} |")
-    print()
+def print_frame(frame):
+    print_table(frame.columns, frame.itertuples(index=False))
 
 
 def publish(result):
@@ -31,10 +31,10 @@ def publish(result):
         "{:.3f} to {:.3f} ({:.2f}, {:.2f})".format(*row) for row in ratios.iloc[:, 2:6].to_numpy()
     ]
     wide = ratios.pivot(index="policy", columns="setting", values="cell")
-    markdown(wide.loc[ratios["policy"].unique(), ratios["setting"].unique()].reset_index())
+    print_frame(wide.loc[ratios["policy"].unique(), ratios["setting"].unique()].reset_index())
     elsewhere = ["11", "12", "13", "14"]  # times depend on the machine, and docs/learning.md has the mistakes
-    markdown(result.claims[1][~result.claims[1]["figure"].isin(elsewhere)])
-    markdown(result.tally())
+    print_frame(result.claims[1][~result.claims[1]["figure"].isin(elsewhere)])
+    print_frame(result.tally())
     with small_type():
         save_figure(draw(ratio_chart(result.tables), "2col"), FIGURE)
 

@@ -5,6 +5,8 @@ import sys
 import time
 from pathlib import Path
 
+from tables import print_table
+
 import edgeopt as eo
 from edgeopt.analysis.theory.bounds import bounds_of
 from edgeopt.analysis.theory.horizon import horizon_claims
@@ -17,12 +19,6 @@ from edgeopt.instances.streams.generator import stream_for
 
 SEEDS = range(5)
 DEFAULTS = Parameters.of({})
-
-
-def print_table(headers, rows):
-    for row in (headers, ["---"] * len(headers), *rows):
-        print("|", " | ".join(map(str, row)), "|", flush=True)
-    print()
 
 
 def falsify_row(number):

@@ -12,8 +12,8 @@ from .scenario import MAX_SAMPLES, Scenario, draw_prices, spread
 
 SLOTS_A_DAY = 96
 SAMPLES_A_DAY = 8843  # the paper's documents
+FIRST_HOUR = 5  # of a day, as Transport for London counts it
 _CITY_KM = 8.0
-_FIRST_HOUR = 5.0
 
 PRESETS: dict[str, dict[str, Any]] = {
     "city": {},
@@ -53,7 +53,7 @@ class City(Scenario):
         return self.build(rng, distance, arrivals, prices, origin=origin)
 
     def _draw_arrivals(self, rng: np.random.Generator) -> Ints:
-        hour = _FIRST_HOUR + 24 * (np.arange(self.slots)[:, None] % SLOTS_A_DAY) / SLOTS_A_DAY
+        hour = FIRST_HOUR + 24 * (np.arange(self.slots)[:, None] % SLOTS_A_DAY) / SLOTS_A_DAY
 
         def peak(at: float, hours: float) -> Floats:
             return np.exp(-0.5 * ((hour - at) / hours) ** 2)

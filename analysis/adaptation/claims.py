@@ -5,20 +5,15 @@ from typing import Any
 
 import pandas as pd
 
+from ..claims import Finding, Row, claims_frame, estimate_text, verdict
 from ..intervals import mean_interval
 from .recorded import RECORDED_BETA
 from .synthetic import DOMAIN_PRICES, OFFLOAD_PRICES, PAPER_BETA, READINGS
 
-Finding = tuple[str, str]  # what was measured, and the verdict
-Row = tuple[str, str, str, Finding]  # the figure, the claim, the case
 NEAR_PERFECT = 0.99
 
 
 def claims_table(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """A difference `reproduces` if its paired 95% interval lies on the claimed side of 0.
-
-    It is `contradicted` if the interval lies on the other side, and `not seen` if it holds 0.
-    """
     checks = {
         "offloading": _offloading,
         "static_mean": _static_optimum,
@@ -29,8 +24,7 @@ def claims_table(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     }
     rows = [row for name, check in checks.items() if name in tables for row in check(tables[name])]
     rows.append(("3, 12-14", "The results on UNITE", "private data", ("nothing", "untested")))
-    flat = [(*row[:3], *row[3]) for row in rows]
-    return pd.DataFrame(flat, columns=["figure", "claim", "case", "measured", "verdict"])
+    return claims_frame(rows)
 
 
 def _where(table: pd.DataFrame, **values: Any) -> pd.DataFrame:
@@ -43,9 +37,8 @@ def _exceeds(table: pd.DataFrame, value: str, factor: str, more: object, less: o
     differences = (paired[more] - paired[less]).dropna()
     if len(differences) < 2:
         return f"{value} {differences.mean():+.5f}, with no interval", "untested"
-    mean, low, high = mean_interval(differences)
-    verdict = "reproduces" if low > 0 else "contradicted" if high < 0 else "not seen"
-    return f"{value} {mean:+.5f} [{low:+.5f}, {high:+.5f}]", verdict
+    estimate = mean_interval(differences)
+    return f"{value} {estimate_text(estimate, '+.5f')}", verdict([estimate])
 
 
 def _offloading(table: pd.DataFrame) -> Iterator[Row]:
@@ -66,8 +59,8 @@ def _offloading(table: pd.DataFrame) -> Iterator[Row]:
 
 def _static_optimum(table: pd.DataFrame) -> Iterator[Row]:
     for best in _where(table, offload_price=OFFLOAD_PRICES[0], domain_price=DOMAIN_PRICES[0]).itertuples():
-        verdict = "reproduces" if (best.beta, best.domains) == (PAPER_BETA, 10) else "not seen"
-        finding = f"({best.beta:g}, {best.domains})", verdict
+        is_met = (best.beta, best.domains) == (PAPER_BETA, 10)
+        finding = f"({best.beta:g}, {best.domains})", "reproduces" if is_met else "not seen"
         yield "8, 9", f"The best (beta, n_c) is ({PAPER_BETA}, 10)", f"{best.reading}, {best.scored}", finding
 
 

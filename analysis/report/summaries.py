@@ -37,18 +37,21 @@ def paired_savings(
     pair: Sequence[str] = ("instance",),
     by: str = "policy",
     value: str = "cost",
+    draw: str | None = None,
 ) -> pd.DataFrame:
     """What `method` saves over each other one: the mean over instances of (theirs - its) / |theirs|.
 
     The columns `pair` name an instance. Repeats on one instance are averaged first, since they are not
     independent. An instance counts only where both methods ran and the baseline's value is not 0.
+    Instances that share a value of the column `draw` are not independent either, and count as one pair.
     """
-    wide = runs.groupby([*pair, by], dropna=False)[value].mean().unstack(by)
+    wide = runs.groupby([*pair, *filter(None, [draw]), by], dropna=False)[value].mean().unstack(by)
     rows = []
     for baseline in runs[by].unique():
         if baseline != method and method in wide:
             theirs = wide[baseline]
             saved = ((theirs - wide[method]) / theirs.abs().where(theirs != 0)).dropna()
+            saved = saved.groupby(draw).mean() if draw else saved
             estimate = mean_interval(saved) if len(saved) else Estimate(np.nan, np.nan, np.nan)
             rows.append((baseline, *estimate, int((saved > 0).sum()), len(saved)))
     return pd.DataFrame(rows, columns=["baseline", "saving", *SPREAD, "wins", "pairs"])

@@ -1,6 +1,6 @@
 """The first paper's claims beside what is measured. Every verdict is computed from the tables."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -8,21 +8,11 @@ import pandas as pd
 
 from ...instances.generators import SLOTS_A_DAY
 from ...instances.judge import COMPONENTS
+from ..claims import Row, claims_frame, estimate_text, verdict
 from ..intervals import Estimate, mean_interval
 from .mistakes import RIVALS
 from .placement import BASELINES
 
-Finding = tuple[str, str]  # what was measured, and the verdict
-Row = tuple[str, str, str, Finding]  # the figure, the claim, the case
-
-VERDICTS = {
-    "reproduces": "the paired 95% interval lies on the claimed side of 0, and the mean is at least "
-    "nine tenths of any figure claimed",
-    "smaller": "it lies on the claimed side, but the mean is less than that",
-    "not seen": "it holds 0, or an exact claim is not met",
-    "contradicted": "it lies on the other side",
-    "untested": "there is no data, or too little",
-}
 FIGURE_OF = {"operating": 5, "delay": 6, "startup": 7}
 # From Section VI-B of Zhu et al., in the order of BASELINES. They are for the homogeneous setting.
 SAVINGS = (0.47, 0.61, 0.54, 0.46)
@@ -34,7 +24,6 @@ LARGEST_SAVINGS = {
 BEST_RHO = 10
 MOST_EDGES = 15
 SEVERAL_SECONDS = 5
-_NEAR = 0.9  # judged by the mean, or a wide interval would confirm any figure
 
 
 def claims_table(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -52,20 +41,7 @@ def claims_table(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         for setting, table in tables[name].groupby("setting", sort=False):
             rows += check(table, str(setting))
     rows.sort(key=lambda row: int(row[0]) if row[0].isdigit() else 99)
-    flat = [(*row[:3], *row[3]) for row in rows]
-    return pd.DataFrame(flat, columns=["figure", "claim", "case", "measured", "verdict"])
-
-
-def verdict(estimates: Iterable[Estimate], claimed: float = 0) -> str:
-    """Of the claim that each of these quantities is positive, and as large as `claimed`."""
-    means, lows, highs = map(pd.Series, zip(*estimates, strict=True))
-    if lows.isna().any():
-        return "untested"
-    if (highs < 0).any():
-        return "contradicted"
-    if (lows <= 0).any():
-        return "not seen"
-    return "smaller" if (means < _NEAR * claimed).any() else "reproduces"
+    return claims_frame(rows)
 
 
 def _weakest(estimates: Mapping[Any, Estimate]) -> Any:
@@ -82,17 +58,12 @@ def _saving(wide: pd.DataFrame, ours: object, theirs: object, base: object = Non
     return mean_interval((wide[theirs] - wide[ours]) / wide[theirs if base is None else base].abs())
 
 
-def _text(estimate: Estimate, form: str = ".1%") -> str:
-    mean, low, high = (format(value, form) for value in estimate)
-    return mean if pd.isna(estimate.low) else f"{mean} [{low}, {high}]"
-
-
 def _savings(table: pd.DataFrame, setting: str) -> Iterator[Row]:
     costs = _by_seed(table, "cost", "policy")
     for baseline, figure in zip(BASELINES, SAVINGS, strict=True):
         claimed, saving = figure if setting == "homogeneous" else 0, _saving(costs, "paper", baseline)
         claim = f"Costs {f'{claimed:.0%} ' if claimed else ''}less than {baseline}"
-        yield "4", claim, setting, (f"saves {_text(saving)}", verdict([saving], claimed))
+        yield "4", claim, setting, (f"saves {estimate_text(saving)}", verdict([saving], claimed))
 
 
 def _weights(table: pd.DataFrame, setting: str) -> Iterator[Row]:
@@ -103,14 +74,14 @@ def _weights(table: pd.DataFrame, setting: str) -> Iterator[Row]:
             (weight, name): _saving(costs[weight], "paper", name) for weight in costs for name in BASELINES
         }
         weight, rival = worst = _weakest(savings)
-        measured = f"at worst saves {_text(savings[worst])}, over {rival} at weight {weight:g}"
+        measured = f"at worst saves {estimate_text(savings[worst])}, over {rival} at weight {weight:g}"
         yield figure, f"Cheapest at every {part} weight", setting, (measured, verdict(savings.values()))
         if setting == "homogeneous":
             yield from _largest_savings(costs, part)
 
         own = _by_seed(rows[rows["policy"] == "paper"], part, "weight")
         fall = _saving(own, max(costs), min(costs))
-        measured = f"falls by {_text(fall)} from weight {min(costs):g} to {max(costs):g}"
+        measured = f"falls by {estimate_text(fall)} from weight {min(costs):g} to {max(costs):g}"
         yield "9", f"The {part} part falls as its weight rises", setting, (measured, verdict([fall]))
 
 
@@ -119,7 +90,7 @@ def _largest_savings(costs: Mapping[float, pd.DataFrame], part: str) -> Iterator
     base, of = ("paper", " of its own cost") if part == "startup" else (None, "")
     for baseline, claimed in zip(BASELINES, LARGEST_SAVINGS[part], strict=True):
         saving, weight = max((_saving(wide, "paper", baseline, base), at) for at, wide in costs.items())
-        finding = f"at best saves {_text(saving)}, at weight {weight:g}", verdict([saving], claimed)
+        finding = f"at best saves {estimate_text(saving)}, at weight {weight:g}", verdict([saving], claimed)
         claim = f"Saves up to {100 * claimed:.4g}%{of} over {baseline}"
         yield str(FIGURE_OF[part]), claim, "homogeneous", finding
 
@@ -129,7 +100,9 @@ def _rho(table: pd.DataFrame, setting: str) -> Iterator[Row]:
     savings = {rho: _saving(costs, BEST_RHO, rho) for rho in costs if rho != BEST_RHO}
     closest = _weakest(savings)
     least = costs.mean().idxmin()
-    measured = f"the mean is least at {least:g}; {BEST_RHO} saves {_text(savings[closest])} over {closest:g}"
+    measured = (
+        f"the mean is least at {least:g}; {BEST_RHO} saves {estimate_text(savings[closest])} over {closest:g}"
+    )
     yield "8", f"The cost is least at rho2 = {BEST_RHO}", setting, (measured, verdict(savings.values()))
 
 
@@ -137,7 +110,7 @@ def _switches(table: pd.DataFrame, setting: str) -> Iterator[Row]:
     counts = table.groupby(["seed", "weight"])[["hub", "classifiers"]].sum().sum(axis=1).unstack()
     least, most = min(counts), max(counts)
     fewer = mean_interval(counts[least] - counts[most])
-    measured = f"{_text(fewer, '.1f')} fewer at weight {most:g} than at {least:g}"
+    measured = f"{estimate_text(fewer, '.1f')} fewer at weight {most:g} than at {least:g}"
     yield "10", "Dearer start-ups mean fewer switches", setting, (measured, verdict([fewer]))
 
 
@@ -155,7 +128,7 @@ def _mistakes(table: pd.DataFrame) -> Iterator[Row]:
         for rival in RIVALS[setting]:
             fewer = mean_interval(rates[rival] - rates["paper"])
             both = f"{rates['paper'].mean():.2f}% against {rates[rival].mean():.2f}%"
-            finding = f"{both}: {_text(fewer, '.2f')} points fewer", verdict([fewer])
+            finding = f"{both}: {estimate_text(fewer, '.2f')} points fewer", verdict([fewer])
             yield figure, f"Fewer mistakes than {rival}", data, finding
 
 
@@ -164,7 +137,9 @@ def _shares(table: pd.DataFrame) -> Iterator[Row]:
         rates = 100 * _by_seed(rows, "rate", "share")
         falls = {(less, more): mean_interval(rates[less] - rates[more]) for less, more in pairwise(rates)}
         less, more = worst = _weakest(falls)
-        measured = f"at worst {_text(falls[worst], '.2f')} points fewer, from {less:.0%} to {more:.0%}"
+        measured = (
+            f"at worst {estimate_text(falls[worst], '.2f')} points fewer, from {less:.0%} to {more:.0%}"
+        )
         yield "14", "More features offline mean fewer mistakes", data, (measured, verdict(falls.values()))
 
 
@@ -175,7 +150,7 @@ def _occupation(table: pd.DataFrame, setting: str) -> Iterator[Row]:
         yield "15", f"Offline classifiers occupy at most {MOST_EDGES} edges", setting, finding
     else:
         more = mean_interval((table["online"] - table["offline"]).groupby(table["seed"]).mean())
-        finding = f"{_text(more, '.1f')} more", verdict([more])
+        finding = f"{estimate_text(more, '.1f')} more", verdict([more])
         yield "15", "Online classifiers occupy more edges than offline ones", setting, finding
 
 

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..adaptation.figures import FIGURES, plot_controllers
+from ..claims import VERDICTS
 from ..report import Chart, Report, Section, Table
 from ..report.placements import placement_charts
 from ..report.summaries import mean_ratios, savings_table
 from .charts import bound_chart, learning_figures, placement_figures, ratio_chart
-from .claims import VERDICTS
 from .placement import HOURS_A_SLOT
 
 if TYPE_CHECKING:

@@ -12,9 +12,10 @@ import pandas as pd
 from ...instances.errors import InputError, check_number
 from ...instances.instance import SETTINGS
 from ..adaptation.study import AdaptationStudy, run_adaptation
+from ..claims import VERDICTS
 from ..report import write_report
 from ..run.ranking import Ranking
-from .claims import VERDICTS, claims_table
+from .claims import claims_table
 from .mistakes import study_mistakes
 from .placement import Day, study_day
 from .plan import FULL, QUICK, Plan

@@ -11,7 +11,7 @@ import pandas as pd
 from ...instances.errors import known
 from ...instances.storage import atomic_path
 from ..report import write_report
-from ..report.summaries import SPREAD, means
+from ..report.summaries import SPREAD, means, paired_savings
 from ..tables import save_csv
 from .grid import Grid
 from .inputs import File
@@ -73,14 +73,8 @@ class Sweep:
         """What `method` saves over each other one, as a share of that one's cost or mistakes."""
         runs, value = self.runs(kind), _MEASURES[kind][0]
         method = known(method, runs[kind].unique(), kind)
-        wide = runs.pivot(index=["draw", "instance", "seed"], columns=kind, values=value)
-        theirs = wide[[name for name in runs[kind].unique() if name != method]]
-        # Pair run by run before averaging, so that a missing run drops its partner too.
-        saved = (theirs.sub(wide[method], axis=0) / theirs.abs().where(theirs != 0)).groupby("draw").mean()
-        draws = saved.melt(var_name="baseline", value_name="saving")
-        summary = means(draws, "saving", ["baseline"]).set_index("baseline").reindex(theirs.columns)
-        summary = summary.drop(columns="n").assign(wins=(saved > 0).sum(), draws=saved.count())
-        return summary.rename_axis("baseline").reset_index()
+        saved = paired_savings(runs, method, pair=["instance", "seed"], by=kind, value=value, draw="draw")
+        return saved.rename(columns={"pairs": "draws"})
 
     def measure(self, kind: str) -> str:
         """The column to rank by. A ratio needs a positive lower bound, and in every row."""

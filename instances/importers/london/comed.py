@@ -4,13 +4,12 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats
-from ...generators import SLOTS_A_DAY
+from ...generators import FIRST_HOUR, SLOTS_A_DAY
 from ...scenario import PRICE_RANGE
 from ..imported import Account
 from ..tables import Table, TableSource
 from ..tables.clock import TIME, Clock
 from ..tables.price_feed import PRICE, read_price_table
-from .tfl import FIRST_HOUR
 
 _ZONE = "America/Chicago"
 _LEAST_SLOTS = 72  # with a price, for a day to be used

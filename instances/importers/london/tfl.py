@@ -7,14 +7,13 @@ import pandas as pd
 
 from ...arrays import Floats
 from ...errors import check_number, known
-from ...generators import SLOTS_A_DAY
+from ...generators import FIRST_HOUR, SLOTS_A_DAY
 from ...names import folded, simplified
 from ..imported import Account
 from ..tables import Table, TableSource, listed, read_table
 from ..tables.places import LATITUDE, LONGITUDE, read_coordinates
 from ..tables.spellings import read_numbers
 
-FIRST_HOUR = 5
 SLOT_TIMES = tuple(f"{(FIRST_HOUR + slot // 4) % 24:02}:{slot % 4 * 15:02}" for slot in range(SLOTS_A_DAY))
 
 _CODE = ("tfl_nlc_id", "NLC", "MNLC")

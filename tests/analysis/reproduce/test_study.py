@@ -7,9 +7,10 @@ import pytest
 
 import edgeopt as eo
 from edgeopt.analysis.adaptation.synthetic import Setup
+from edgeopt.analysis.claims import verdict
 from edgeopt.analysis.intervals import Estimate
 from edgeopt.analysis.reproduce import study
-from edgeopt.analysis.reproduce.claims import claims_table, verdict
+from edgeopt.analysis.reproduce.claims import claims_table
 from edgeopt.analysis.reproduce.placement import BASELINES, occupation, switches
 from edgeopt.analysis.reproduce.plan import Plan
 from edgeopt.analysis.reproduce.sources import Sources
