@@ -11,16 +11,14 @@ from queue import Empty
 from threading import Thread
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ...instances.errors import InputError
 from ...instances.generators import generate
-from ...instances.importers.orlib import facility_location
 from ...instances.instance import Instance
 from ...solvers.child import in_child
 from ...solvers.optimum import Optimum, Progress, relative_gap
 from ...solvers.solve import solve
 from ...solvers.tracker import Tracker
+from ...solvers.warm_up import load_kernels
 
 WARM_UP_LIMIT = 300.0  # seconds to load libraries and compile kernels, which are not timed
 _HEARTBEAT = 0.5  # seconds between readings of the memory, so that a killed run has one too
@@ -149,7 +147,7 @@ def _warm_up(setting: str, method: Method, threads: int) -> None:
     small = generate("city", edges=4, classifiers=1, slots=2, samples=4, setting=setting)
     solve(small, *method, time_limit=WARM_UP_LIMIT, threads=threads)
     if method.solver == "auto":  # it may have needed neither to branch nor to call HiGHS
-        solve(facility_location([1.5] * 3, 9 * np.eye(3)), threads=threads)  # the LP gives 2.25, not 3
+        load_kernels()
         solve(small, "highs", threads=threads)
 
 
