@@ -36,7 +36,7 @@ JOBS = {
         "eo.save(eo.import_london('../data/london', stations={stations}).instance, 'out/x.npz')"
     ),
     "import orlib sites.txt -o out/x.npz": "eo.save(eo.read_facility_location('sites.txt'), 'out/x.npz')",
-    "simulate city.npz --policy forecast": f"eo.simulate({LOAD}, 'forecast')",
+    "simulate city.npz --policy paper": f"eo.simulate({LOAD}, 'paper')",
     "solve city.npz --gap 0.01 --time-limit 5": f"eo.solve({LOAD}, gap=0.01, time_limit=5)",
     "run city.npz --stream stream.npz --policy paper --time-limit 1 --out out": (
         f"eo.run({LOAD}, 'paper', stream={STREAM}, time_limit=1).save('out')"
@@ -55,6 +55,8 @@ JOBS = {
     "sweep sweep.toml --out out --no-report": "eo.sweep('sweep.toml', 'out', report=False)",
     "reproduce --quick --paper 2 --out out": "eo.reproduce(quick=True, papers=[2]).save('out')",
 }
+# These have no input to scale, except export: Pyomo needs about a minute and over 2 GB for the largest.
+FEWER_SIZES = {"--help": 1, "reproduce": 1, "export": 2}
 
 
 def write_inputs(edges, classifiers, slots, samples, rows, customers, **_):
@@ -92,7 +94,8 @@ def measure(*command):
         seconds = time.perf_counter() - start
         if status:
             errors.seek(0)
-            sys.exit(f"{command} failed:\n{errors.read()}")
+            print(f"{command} failed:\n{errors.read()}", file=sys.stderr)
+            return "FAILED"
     if "CPU_TIME" in os.environ:
         seconds = usage.ru_utime + usage.ru_stime
     return f"{seconds:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
@@ -100,13 +103,11 @@ def measure(*command):
 
 def print_row(line, twin, sizes):
     cells = []
-    for name, size in sizes.items():
-        if line.startswith(("--help", "reproduce")) and cells:  # they have no input to scale
-            cells += ["", ""]
-            continue
+    for name, size in list(sizes.items())[: FEWER_SIZES.get(line.split()[0])]:
         with chdir(name):
             cells.append(measure(Path(sys.executable).with_name("edgeopt"), *line.format(**size).split()))
             cells.append(measure(sys.executable, "-c", f"import edgeopt as eo\n{twin.format(**size)}"))
+    cells += ["-"] * (2 * len(sizes) - len(cells))
     print(f"| `{line.replace('{', '<').replace('}', '>')}` | {' | '.join(cells)} |", flush=True)
 
 
