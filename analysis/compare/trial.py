@@ -18,7 +18,6 @@ from ...solvers.child import in_child
 from ...solvers.optimum import Optimum, Progress, relative_gap
 from ...solvers.solve import solve
 from ...solvers.tracker import Tracker
-from ...solvers.warm_up import load_kernels
 
 WARM_UP_LIMIT = 300.0  # seconds to load libraries and compile kernels, which are not timed
 _HEARTBEAT = 0.5  # seconds between readings of the memory, so that a killed run has one too
@@ -146,8 +145,7 @@ def _warm_up(setting: str, method: Method, threads: int) -> None:
     """Solve a small instance, so that no method's clock counts its imports or its kernels."""
     small = generate("city", edges=4, classifiers=1, slots=2, samples=4, setting=setting)
     solve(small, *method, time_limit=WARM_UP_LIMIT, threads=threads)
-    if method.solver == "auto":  # it may have needed neither to branch nor to call HiGHS
-        load_kernels()
+    if method.solver == "auto":  # it may not have needed HiGHS
         solve(small, "highs", threads=threads)
 
 

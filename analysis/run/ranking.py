@@ -19,7 +19,6 @@ from ...online.placement.simulate import Simulation, simulate
 from ...online.plugins import Configured, label
 from ...solvers.optimum import OPTIMAL_GAP, Optimum, Progress
 from ...solvers.solve import check_limits, solve
-from ...solvers.warm_up import load_kernels
 from ..ratios import Ratio, ratio
 from ..style import save_figure
 from ..tables import save_csv
@@ -193,9 +192,10 @@ def example(seed: int = 0, stream: Stream | None = None) -> tuple[Instance, Stre
 
 def warm_up(policies: Iterable[Any]) -> None:
     """Compile what the solver and `policies` need, so that no time limit or timing pays for it."""
-    load_kernels()
+    tiny = generate("tiny")
+    solve(tiny, work_limit=1).uninterrupted()
     if "forecast" in map(label, policies):
-        simulate(generate("tiny"), "forecast")
+        simulate(tiny, "forecast")
 
 
 def _by_name(policies: Any) -> dict[str, Any]:
