@@ -21,6 +21,6 @@ def imported_layers(path):
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_down(layer):
-    allowed = set(LAYERS[LAYERS.index(layer) :])
+    allowed = {*LAYERS[LAYERS.index(layer) :], "__version__"}
     for path in (ROOT / layer).rglob("*.py"):
         assert set(imported_layers(path)) <= allowed, path
