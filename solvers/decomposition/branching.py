@@ -58,8 +58,8 @@ def next_question(relaxation: Relaxation) -> Answer | None:
     return _most(undecided * (1 + np.minimum(values, 1 - values) + 1e-3 * values), values, IS_HUB)
 
 
-def commit(relaxation: Relaxation) -> bool:
-    """A dive's step: fix what is all but decided, and say yes to the likeliest question every few slots.
+def commit(relaxation: Relaxation, rng: np.random.Generator) -> bool:
+    """A dive's step: fix what is all but decided, and say yes to a likely question every few slots.
 
     False if nothing was in doubt.
     """
@@ -76,7 +76,7 @@ def commit(relaxation: Relaxation) -> bool:
     for start in range(0, len(values), _DIVE_SPACING):
         stretch = values[start : start + _DIVE_SPACING]
         if stretch.any():
-            slot, kind, edge, _ = _most(stretch, stretch, first_kind)
+            slot, kind, edge, _ = _most(stretch * (1 + rng.random(stretch.shape)), stretch, first_kind)
             Answer(start + slot, kind, edge, yes=True).impose(problem)
     return True
 

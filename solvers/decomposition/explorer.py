@@ -52,8 +52,8 @@ class Explorer:
     def is_busy(self) -> bool:
         return self._steps is not None
 
-    def take_root(self) -> None:
-        self._current, self._steps = -math.inf, self._open_root()
+    def take_root(self, seed: int) -> None:
+        self._current, self._steps = -math.inf, self._open_root(np.random.default_rng(seed))
 
     def advance(self, work: float, is_stopped: Callable[[], bool]) -> None:
         target = self.work + work
@@ -77,10 +77,10 @@ class Explorer:
     def _cutoff(self) -> float:
         return self.cost - self.tolerance
 
-    def _open_root(self) -> Iterator[float]:
+    def _open_root(self, rng: np.random.Generator) -> Iterator[float]:
         self._current = yield from self._climb(self.root, -math.inf)
         if self._current < self._cutoff:
-            yield from self._dive(self.root.copy(self._sack))
+            yield from self._dive(self.root.copy(self._sack), rng)
         self._queue((), self.root)
 
     def _plunge(self, node: Node) -> Iterator[float]:
@@ -143,7 +143,7 @@ class Explorer:
         self.offer(round_plan(relaxation))
         yield 4e-4 + 8e-5 * len(self.plan) + relaxation.work / 2
 
-    def _dive(self, relaxation: Relaxation) -> Iterator[float]:
+    def _dive(self, relaxation: Relaxation, rng: np.random.Generator) -> Iterator[float]:
         """Look for a good plan: commit to what is nearly decided, let the rest respond, and repeat."""
         relaxation.settle()
         for turn in itertools.count():
@@ -151,7 +151,7 @@ class Explorer:
                 return
             if turn % 4 == 3:
                 yield from self._round(relaxation)
-            if not commit(relaxation):
+            if not commit(relaxation, rng):
                 yield from self._round(relaxation)
                 return
             relaxation.settle()

@@ -47,8 +47,8 @@ class Repairs:
         tree = self._tree
         if tree is None or not (tree.is_finished or (tree.n_nodes and tree.work >= self._budget)):
             return None
-        if self._work and not self._budget:
-            self._next_seating = self._work + 3 * tree.work
+        if self._work and self._slots == slice(None):
+            self._next_seating = 1.5 * self._work + 3 * tree.work
         self._tree, self._work = None, self._work + tree.work
         repaired = plan.copy()
         repaired[self._slots] = tree.plan
@@ -60,16 +60,20 @@ class Repairs:
         return Tree(whole, draft, tolerance)
 
     def _revisit(self, plan: Ints, tolerance: float) -> Tree:
-        """Revisits cover the horizon again and again, with more slots and more work each time."""
+        """Revisits cover the horizon again and again, and grow.
+
+        Most are one dive over a long stretch. Every fifth branches, on a stretch half as long.
+        """
         self._revisits += 1
         slots, startup = len(plan), self._root.problem.startup
-        growth = 1 + self._revisits * self._width / (4 * slots)
-        middle, reach = self._revisits * _GOLDEN % 1 * slots, growth * self._width / 2
+        growth = 1 + self._revisits * self._width / (16 * slots)
+        branches = self._revisits % 5 == 0
+        middle, reach = self._revisits * _GOLDEN % 1 * slots, growth * self._width / (1 + branches)
         start, stop = max(0, int(middle - reach)), min(slots, int(middle + reach) + 1)
         window, edges = self._root.window(start, stop), np.arange(len(startup))[:, None]
         if start > 0:
             window.problem.charge(0, startup * (edges != plan[start - 1]))
         if stop < slots:
             window.problem.charge(-1, -startup * (edges == plan[stop]))
-        self._slots, self._budget = slice(start, stop), 200 * window.work * growth
-        return Tree(window, plan[start:stop], tolerance)
+        self._slots, self._budget = slice(start, stop), branches * 200 * window.work * growth
+        return Tree(window, plan[start:stop], tolerance, seed=self._revisits)

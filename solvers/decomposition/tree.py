@@ -12,10 +12,12 @@ from .relaxation import Relaxation
 class Tree:
     """No plan costs less than `bound`, and `plan` costs `cost`. A gap within `tolerance` counts as closed."""
 
-    def __init__(self, root: Relaxation, plan: Ints, tolerance: float, bound: float = -math.inf) -> None:
+    def __init__(
+        self, root: Relaxation, plan: Ints, tolerance: float, bound: float = -math.inf, seed: int = 0
+    ) -> None:
         problem = root.problem.window(slice(None))
         self.explorers = [Explorer(problem, root, plan, tolerance) for _ in range(2)]
-        self.explorers[0].take_root()
+        self.explorers[0].take_root(seed)
         self.tolerance, self.bound = tolerance, bound
 
     @property
