@@ -50,7 +50,8 @@ JOBS = {
     "learn --stream stream.npz --learner paper --orders 2": f"eo.compare_learners({STREAM}, ['paper'], 2)",
     "adapt series.csv": (
         "from edgeopt.analysis.adaptation.study import Setup, Windows, study_recording\n"
-        "study_recording(Windows(eo.read_series('series.csv')), 'series', Setup(range(3)))"
+        "windows = Windows(eo.read_series('series.csv'))\n"
+        "study_recording(windows, 'series', Setup(range(3)), speeds=(), clusters=False, static=False)"
     ),
     "sweep sweep.toml --out out --no-report": "eo.sweep('sweep.toml', 'out', report=False)",
     "reproduce --quick --paper 2 --out out": "eo.reproduce(quick=True, papers=[2]).save('out')",
