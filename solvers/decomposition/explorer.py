@@ -19,7 +19,7 @@ from .problem import Problem
 from .relaxation import Relaxation
 from .rounding import round_plan, splice
 
-_MEMORY = 200_000_000  # bytes that waiting nodes may hold; later ones start from the root's prices
+_MEMORY = 2_000_000  # bytes a slot that waiting nodes may hold; later ones start from the root's prices
 _PATIENCE = 80  # steps over which a bound must make headway
 
 
@@ -97,7 +97,7 @@ class Explorer:
             if answer is None:
                 self.offer(relaxation.problem.cheapest_choices())
                 return
-            has_space = len(self.waiting) * relaxation.n_bytes < _MEMORY
+            has_space = len(self.waiting) * relaxation.n_bytes < _MEMORY * min(len(self.plan), 100)
             start = relaxation.copy(self._sack) if has_space else self.root
             self._queue((*answers, answer._replace(yes=not answer.yes)), start)
             answers = (*answers, answer)

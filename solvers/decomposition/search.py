@@ -1,6 +1,5 @@
 """The solver `auto`: a root bound, then windows that raise it and repairs that improve the plan."""
 
-import itertools
 import math
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cache
@@ -65,7 +64,7 @@ class Search:
         bounds: list[float] = []
         best, next_rounding = [-math.inf], 1
         lag = 100 // root.stepper.steps  # rounds
-        for turn in itertools.count():
+        for turn in range(200 * lag):
             if root.bound > best[-1]:
                 tracker.certificate = root.certificate()
                 self._raise(root.bound)
@@ -77,7 +76,7 @@ class Search:
                 self.work += root.work
             # The best bound can also stand still because the latest ones swing far below it.
             gain = best[-1] - min(best[max(0, turn * 3 // 4 - lag)], max(bounds[-lag:]))
-            negligible = 2e-4 * root.unit * self.plan.size if turn < 200 * lag else math.inf
+            negligible = 2e-4 * root.unit * self.plan.size
             # Where rounds are dear, the windows had better carry on: each climbs only as far as it needs.
             impatience = 1 + (30 * self.work / max(96, len(self.plan))) ** 2
             if self._is_over() or gain <= impatience * min(negligible, 0.02 * (tracker.upper - best[-1])):
