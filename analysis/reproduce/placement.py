@@ -35,6 +35,7 @@ class Day:
 
 def study_day(instance: Instance, seed: int, plan: Plan) -> Day:
     ranking = run(instance, POLICIES, work_limit=plan.work_limit, seed=seed)
+    ranking.optimum.uninterrupted()
     paper = ranking.runs["paper"].schedule
     weighted = list(_weighted_schedules(ranking, plan))
     tables = {

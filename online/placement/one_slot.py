@@ -24,7 +24,7 @@ WORK_LIMIT = 5.0
 
 def solve_slot(costs: Costs, *, gap: float = OPTIMAL_GAP, work_limit: float = WORK_LIMIT) -> Optimum:
     """The optimum of a slot or a few, start-ups included. No clock is read, so the answer is repeatable."""
-    return solve(costs, gap=gap, work_limit=work_limit, threads=1)
+    return solve(costs, gap=gap, work_limit=work_limit, threads=1).uninterrupted()
 
 
 def best_placement(costs: Costs, *, gap: float = OPTIMAL_GAP, work_limit: float = WORK_LIMIT) -> Placement:

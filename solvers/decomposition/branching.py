@@ -76,7 +76,9 @@ def commit(relaxation: Relaxation, rng: np.random.Generator) -> bool:
     for start in range(0, len(values), _DIVE_SPACING):
         stretch = values[start : start + _DIVE_SPACING]
         if stretch.any():
-            slot, kind, edge, _ = _most(stretch * (1 + rng.random(stretch.shape, np.float32)), stretch, first_kind)
+            slot, kind, edge, _ = _most(
+                stretch * (1 + rng.random(stretch.shape, np.float32)), stretch, first_kind
+            )
             Answer(start + slot, kind, edge, yes=True).impose(problem)
     return True
 

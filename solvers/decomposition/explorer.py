@@ -33,14 +33,15 @@ class Node(NamedTuple):
 class Explorer:
     """It takes its best waiting node, and follows the likelier answers while the bound stays near it."""
 
-    def __init__(self, problem: Problem, root: Relaxation, plan: Ints, tolerance: float) -> None:
+    def __init__(self, problem: Problem, root: Relaxation, plan: Ints, tolerance: float, seed: int) -> None:
         self.problem, self.root, self.tolerance = problem, root, tolerance
         self.plan, self.cost = plan, problem.cost(plan)
         self.waiting: list[Node] = []  # a heap
         self.work, self.n_nodes = 0.0, 0
         self._current = self._least_pruned = math.inf
         self._steps: Iterator[float] | None = None
-        self._sack = Knapsack.of(problem)
+        self._sack, self._rng = Knapsack.of(problem), np.random.default_rng(seed)
+        self._diving_work = 0.0
 
     @property
     def bound(self) -> float:
@@ -52,8 +53,8 @@ class Explorer:
     def is_busy(self) -> bool:
         return self._steps is not None
 
-    def take_root(self, seed: int) -> None:
-        self._current, self._steps = -math.inf, self._open_root(np.random.default_rng(seed))
+    def take_root(self) -> None:
+        self._current, self._steps = -math.inf, self._open_root()
 
     def advance(self, work: float, is_stopped: Callable[[], bool]) -> None:
         target = self.work + work
@@ -77,10 +78,10 @@ class Explorer:
     def _cutoff(self) -> float:
         return self.cost - self.tolerance
 
-    def _open_root(self, rng: np.random.Generator) -> Iterator[float]:
+    def _open_root(self) -> Iterator[float]:
         self._current = yield from self._climb(self.root, -math.inf)
         if self._current < self._cutoff:
-            yield from self._dive(self.root.copy(self._sack), rng)
+            yield from self._dive_from(self.root)
         self._queue((), self.root)
 
     def _plunge(self, node: Node) -> Iterator[float]:
@@ -91,6 +92,8 @@ class Explorer:
             for decided in answers:
                 decided.impose(relaxation.problem)
             self._current = yield from self._climb(relaxation, self._current)
+            if self._current < self._cutoff and self._diving_work < self.work / 10:
+                yield from self._dive_from(relaxation)
             if self._current >= self._cutoff:
                 break
             answer = next_question(relaxation)
@@ -143,7 +146,12 @@ class Explorer:
         self.offer(round_plan(relaxation))
         yield 4e-4 + 8e-5 * len(self.plan) + relaxation.work / 2
 
-    def _dive(self, relaxation: Relaxation, rng: np.random.Generator) -> Iterator[float]:
+    def _dive_from(self, relaxation: Relaxation) -> Iterator[float]:
+        before = self.work
+        yield from self._dive(relaxation.copy(self._sack))
+        self._diving_work += self.work - before
+
+    def _dive(self, relaxation: Relaxation) -> Iterator[float]:
         """Look for a good plan: commit to what is nearly decided, let the rest respond, and repeat."""
         relaxation.settle()
         for turn in itertools.count():
@@ -151,7 +159,7 @@ class Explorer:
                 return
             if turn % 4 == 3:
                 yield from self._round(relaxation)
-            if not commit(relaxation, rng):
+            if not commit(relaxation, self._rng):
                 yield from self._round(relaxation)
                 return
             relaxation.settle()

@@ -81,8 +81,8 @@ class Search:
             impatience = 1 + (30 * self.work / max(96, len(self.plan))) ** 2
             if self._is_over() or gain <= impatience * min(negligible, 0.02 * (tracker.upper - best[-1])):
                 return
-            if turn % (10 * lag) == 10 * lag - 1 and _is_straight(best[-8 * lag :]):
-                root.hasten()  # the prices have far to go, as when a forbidding cost must be paid
+            if turn % (10 * lag) == 10 * lag - 1 and _is_crawling(best[-8 * lag :], tracker.upper):
+                root.hasten()  # as when a forbidding cost must be paid
             root.step()
             self.work += root.work
 
@@ -109,7 +109,7 @@ class Search:
             self._raise(windows.bound)
             windows.merge(self.plan)
 
-            if (gap := self.tracker.upper - self.tracker.lower) < 0.9 * last_gap:
+            if (gap := self.tracker.upper - self.tracker.lower) < 0.97 * last_gap:
                 last_headway, last_gap = self.work, gap
             is_stalled = self.work > 2 * last_headway + finishing
             if self._is_over() or is_stalled:
@@ -148,10 +148,11 @@ def _load_kernels() -> None:
     root.shrink(root.bound + 1)
 
 
-def _is_straight(bounds: list[float]) -> bool:
-    """The second half gained nearly as much as the first."""
+def _is_crawling(bounds: list[float], upper: float) -> bool:
+    """The bounds rise in a straight line, and at that pace would need a hundred times as long."""
     first, middle, last = bounds[0], bounds[len(bounds) // 2], bounds[-1]
-    return 1.2 * (middle - first) > last - middle > 0.8 * (middle - first)
+    is_straight = 1.1 * (middle - first) > last - middle > 0.9 * (middle - first)
+    return is_straight and 100 * (last - first) < upper - last
 
 
 def _schedule(plan: Ints) -> Schedule:

@@ -10,14 +10,11 @@ from .steps import Stepper
 
 
 def typical_cost(problem: Problem) -> float:
-    """What a classifier's middling edge costs over its best, and a little of an edge's opening.
-
-    These are medians, so that a forbidding cost does not count.
-    """
-    slots, edges, _ = problem.host.shape
-    host = np.sort(problem.host[slots // 2 :: max(1, slots // 8)], axis=1)
-    others = (problem.host_startup, problem.dispatch, problem.delay_to[0])
-    for costs in (host[:, edges // 2] - host[:, 0], *others):
+    """What a classifier's middling edge costs over its best, and a little of an edge's opening."""
+    slots = len(problem.host)
+    host = problem.host[slots // 2 :: max(1, slots // 8)]
+    spread = host - host.min(axis=1, keepdims=True)
+    for costs in (spread, problem.host_startup, problem.dispatch, problem.delay_to[0]):
         if typical := _middle(costs):
             return typical + 0.02 * _middle(problem.dispatch)
     return 1.0
@@ -66,6 +63,9 @@ def stepper_for(problem: Problem, unit: float) -> Stepper:
 
 
 def _middle(costs: Floats) -> float:
-    """The lower median of the positive, finite entries; 0 if there are none."""
+    """The lower median of the positive entries, without those so large that they forbid; 0 if none."""
     positive = np.sort(costs[(costs > 0) & (costs < np.inf)])
-    return float(positive[(len(positive) - 1) // 2]) if len(positive) else 0.0
+    if not len(positive):
+        return 0.0
+    payable = positive[positive <= 1e5 * positive[len(positive) // 20]]
+    return float(payable[(len(payable) - 1) // 2])

@@ -16,8 +16,8 @@ class Tree:
         self, root: Relaxation, plan: Ints, tolerance: float, bound: float = -math.inf, seed: int = 0
     ) -> None:
         problem = root.problem.window(slice(None))
-        self.explorers = [Explorer(problem, root, plan, tolerance) for _ in range(2)]
-        self.explorers[0].take_root(seed)
+        self.explorers = [Explorer(problem, root, plan, tolerance, 2 * seed + i) for i in range(2)]
+        self.explorers[0].take_root()
         self.tolerance, self.bound = tolerance, bound
 
     @property

@@ -53,11 +53,18 @@ class Windows:
             i = max(pairs, key=self._disagreement, default=None)
             if i is None or self._disagreement(i) <= 1e-3 * self._tolerance:
                 return
-            start, _, stop = self.cuts[i : i + 3]
-            merged = self._plant(start, stop, plan, self.trees[i].bound + self.trees[i + 1].bound)
+            first, last = i, i + 2
+            if self.cuts[last] - self.cuts[first] > 0.6 * len(plan):
+                # So long a window is too dear to solve again for each neighbour: it takes in the solved ones.
+                while first > 0 and self.trees[first - 1].is_finished:
+                    first -= 1
+                while last < len(self.trees) and self.trees[last].is_finished:
+                    last += 1
+            start, stop = self.cuts[first], self.cuts[last]
+            merged = self._plant(start, stop, plan, sum(tree.bound for tree in self.trees[first:last]))
             merged.offer(self.plan[start:stop])
-            self.trees[i : i + 2] = [merged]
-            del self.cuts[i + 1]
+            self.trees[first:last] = [merged]
+            del self.cuts[first + 1 : last]
 
     def _plant(self, start: int, stop: int, plan: Ints, bound: float = -np.inf) -> Tree:
         window = self._root.window(start, stop)

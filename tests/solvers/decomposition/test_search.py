@@ -64,6 +64,13 @@ def test_a_forbidding_cost_does_not_drown_the_others(name):
         assert_solved(instance, brute_force(instance), seed)
 
 
+def test_forbidding_most_edges_leaves_the_search_as_sharp():
+    instance = eo.generate("city", seed=1, slots=12)
+    forbidden = np.arange(instance.hub_cost.shape[1]) >= 8
+    costly = replace(instance, classifier_cost=np.where(forbidden, 1e9, instance.classifier_cost))
+    assert eo.solve(costly, work_limit=0.2).gap < 0.01
+
+
 def test_small_delays_in_later_slots_count_beside_forbidding_costs():
     for seed in seeds(5):
         instance, rng = knotty_instance(seed, slots=4), np.random.default_rng(seed)
