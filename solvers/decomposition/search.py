@@ -81,10 +81,16 @@ class Search:
             impatience = 1 + (30 * self.work / max(96, len(self.plan))) ** 2
             if self._is_over() or gain <= impatience * min(negligible, 0.02 * (tracker.upper - best[-1])):
                 return
-            if turn % (10 * lag) == 10 * lag - 1 and _is_crawling(best[-8 * lag :], tracker.upper):
+            if turn % (10 * lag) == 10 * lag - 1 and self._has_far_to_go(best[-8 * lag :]):
                 root.hasten()  # as when a forbidding cost must be paid
             root.step()
             self.work += root.work
+
+    def _has_far_to_go(self, bounds: list[float]) -> bool:
+        """The bounds rise at full speed in a straight line, and the gap dwarfs all the ordinary costs."""
+        first, middle, last, unit = bounds[0], bounds[len(bounds) // 2], bounds[-1], self.root.unit
+        is_straight = 1.2 * (middle - first) > last - middle > 0.8 * (middle - first) > unit
+        return is_straight and self.tracker.upper - last > 100 * unit * self.plan.size
 
     def _branch(self) -> None:
         """Advance two trees at a time, until the interval closes or the finish has the better chance."""
@@ -146,13 +152,6 @@ def _load_kernels() -> None:
     root.settle()
     root.step()
     root.shrink(root.bound + 1)
-
-
-def _is_crawling(bounds: list[float], upper: float) -> bool:
-    """The bounds rise in a straight line, and at that pace would need a hundred times as long."""
-    first, middle, last = bounds[0], bounds[len(bounds) // 2], bounds[-1]
-    is_straight = 1.1 * (middle - first) > last - middle > 0.9 * (middle - first)
-    return is_straight and 100 * (last - first) < upper - last
 
 
 def _schedule(plan: Ints) -> Schedule:
