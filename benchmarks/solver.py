@@ -134,18 +134,15 @@ def published():
         "Bilde-Krarup": facility_location("BildeKrarup.tar.gz").values(),
         **{family: [pair for name, pair in found.items() if name.startswith(family)] for family in KRATICA},
     }
-    header("Set", "Instances", "Published optimum inside", "Proved", "Worst gap", "Median seconds", "Most")
+    header("Set", "Instances", "Published optimum inside", "Proved", "Worst gap")
     for name, pairs in sets.items():
         runs = [(eo.solve(instance, time_limit=60), optimum) for instance, optimum in pairs]
-        seconds = [run.seconds for run, _ in runs]
         row(
             name,
             len(runs),
             sum(run.lower - 2e-3 <= optimum <= run.upper + 2e-3 for run, optimum in runs),  # 3 decimals
             sum(run.status == "optimal" for run, _ in runs),
             percent(max(run.gap for run, _ in runs)),
-            f"{median(seconds):.2f}",
-            f"{max(seconds):.1f}",
         )
 
 
