@@ -11,7 +11,7 @@ from .relaxation import Relaxation
 
 N_KINDS = 3  # questions about layouts are numbered as their features; N_KINDS + k is about classifier k
 _WHOLE = 0.01  # a value this close to 0 or 1 counts as decided
-_DIVE_SPACING = 6  # slots
+_DIVE_SPACING = 6  # slots, times the inertia
 
 
 class Answer(NamedTuple):
@@ -48,7 +48,9 @@ def next_question(relaxation: Relaxation) -> Answer | None:
     if values.any():
         # A doubt that lasts matters more, and its middle settles the most.
         doubt = np.minimum(values, 1 - values)
-        return _most(doubt * uniform_filter1d(doubt, 7, axis=0, mode="constant"), values)
+        span = 1 + 2 * round(3 * relaxation.inertia**0.5)
+        lasting = np.abs(uniform_filter1d(doubt, span, axis=0, mode="constant"))
+        return _most(values * (1 - values) * np.sqrt(lasting), values)
     problem = relaxation.problem
     values = np.dstack([relaxation.pool.mixture()[:, IS_HUB], relaxation.point.x]).transpose(0, 2, 1)
     allowed = np.dstack([problem.hub, problem.host]).transpose(0, 2, 1) < np.inf
@@ -73,8 +75,9 @@ def commit(relaxation: Relaxation, rng: np.random.Generator) -> bool:
     problem.lowest[:] = np.maximum(problem.lowest, (mixture[:, :IS_HUB] > 0.9).sum(axis=1))
     problem.highest[mixture[:, IS_OPEN] < _WHOLE / 10] = CLOSED
     problem.hub[mixture[:, IS_HUB] < _WHOLE] = np.inf
-    for start in range(0, len(values), _DIVE_SPACING):
-        stretch = values[start : start + _DIVE_SPACING]
+    spacing = round(_DIVE_SPACING * relaxation.inertia)
+    for start in range(0, len(values), spacing):
+        stretch = values[start : start + spacing]
         if stretch.any():
             slot, kind, edge, _ = _most(
                 stretch * (1 + rng.random(stretch.shape, np.float32)), stretch, first_kind

@@ -20,7 +20,8 @@ from .relaxation import Relaxation
 from .rounding import round_plan, splice
 
 _MEMORY = 2_000_000  # bytes a slot that waiting nodes may hold; later ones start from the root's prices
-_PATIENCE = 80  # steps over which a bound must make headway
+_PATIENCE = 7  # rounds in which a bound must make headway
+_DIVE_STEPS = 60  # in which the prices respond to a dive's choices
 
 
 class Node(NamedTuple):
@@ -116,7 +117,7 @@ class Explorer:
         """Raise a node's bound until it stalls or prunes the node, and return it."""
         relaxation.settle()
         yield 2 * relaxation.work
-        bound = yield from self._rise(relaxation, inherited, _PATIENCE, stall=0.15)
+        bound = yield from self._rise(relaxation, inherited, _PATIENCE, stall=0.18)
         if bound < self._cutoff and not layout_values(relaxation).any():
             # With whole layouts the node is most likely solved, and only needs more digits.
             yield from self._round(relaxation)
@@ -128,13 +129,13 @@ class Explorer:
     def _rise(
         self, relaxation: Relaxation, inherited: float, patience: int, stall: float
     ) -> Generator[float, None, float]:
-        """Take rounds until `patience` steps close less than the share `stall` of the gap. Then shrink."""
-        work, rounds, best = relaxation.work, patience // relaxation.stepper.steps, [-math.inf]
+        """Take rounds until `patience` of them close less than the share `stall` of the gap. Then shrink."""
+        work, best = relaxation.work, [-math.inf]
         while (bound := max(inherited, relaxation.bound, best[-1])) < self._cutoff:
             # Near its parent's bound a node has shown nothing yet, so less headway keeps it going.
             gap = self._cutoff - best[-1]
             gap = min(gap, gap / 10 + 2 * abs(best[-1] - inherited))
-            if len(best) > rounds + 1 and best[-1] - best[-1 - rounds] <= stall * gap:
+            if len(best) > patience + 1 and best[-1] - best[-1 - patience] <= stall * gap:
                 relaxation.shrink(self.cost)
                 return max(bound, relaxation.bound)
             relaxation.step()
@@ -164,7 +165,7 @@ class Explorer:
                 return
             relaxation.settle()
             work = relaxation.work
-            for _ in range(_PATIENCE // relaxation.stepper.steps):
+            for _ in range(_DIVE_STEPS // relaxation.stepper.steps):
                 if relaxation.bound < self._cutoff:
                     relaxation.step()
                     yield work

@@ -10,11 +10,12 @@ import numpy as np
 
 from ...instances.arrays import Floats, Ints
 from .compiled import exact_kernel
-from .pool import IS_HUB, IS_LABELLED, IS_OPEN, LOAD, N_FEATURES, ONLINE_ROOM, Pool
+from .pool import IS_HUB, IS_LABELLED, IS_OPEN, IS_SHARED, LOAD, N_FEATURES, ONLINE_ROOM, TAKES_OFFLINE, Pool
 from .problem import CLOSED, LABELLED, OPEN, Problem
 
 _MAX_IDLE = 3  # rounds that a layout may go unused
 _NO_HUB = -1
+_RESERVED = 3  # an edge's options are the levels, and this: labelled, but for online classifiers alone
 _MEMO = 1 << 12
 _PATIENCE = 200_000  # steps of one search, after which its relaxed bound has to do
 
@@ -22,14 +23,14 @@ _PATIENCE = 200_000  # steps of one search, after which its relaxed bound has to
 class Knapsack(NamedTuple):
     """The knapsack of one slot and hub, and the space to solve it in."""
 
-    fee: Floats  # I x 3, by level
+    fee: Floats  # I x 4, by option
     room: Ints  # I
-    level: Ints  # I, the answer
+    level: Ints  # I, the answer: each edge's option
     edges: Ints  # the edges worth a thought, the best paid last
     by_load: Floats  # a bound on what the first e of them charge for m classifiers
     by_online: Floats  # and for m online classifiers
-    promise: Floats  # the search's stack: a bound on each level that is still to try,
-    tried: Ints  # the level on trial,
+    promise: Floats  # the search's stack: a bound on each option that is still to try,
+    tried: Ints  # the option on trial,
     spent: Floats  # the cost so far,
     missing: Ints  # and the classifiers and online classifiers without room
     memo_key: Ints  # a hash table of the states seen, and the least that each was reached for
@@ -40,13 +41,13 @@ class Knapsack(NamedTuple):
     def of(problem: Problem) -> "Knapsack":
         _, edges, n = problem.host.shape
         return Knapsack(
-            fee=np.zeros((edges, 3)),
+            fee=np.zeros((edges, 4)),
             room=np.zeros(edges, dtype=np.int64),
             level=np.zeros(edges, dtype=np.int64),
             edges=np.zeros(edges, dtype=np.int64),
             by_load=np.full((edges + 1, n + 1), np.where(np.arange(n + 1), np.inf, 0)),
             by_online=np.full((edges + 1, n + 1), np.where(np.arange(n + 1), np.inf, 0)),
-            promise=np.zeros((edges + 1, 3)),
+            promise=np.zeros((edges + 1, 4)),
             tried=np.zeros(edges + 1, dtype=np.int64),
             spent=np.zeros(edges + 1),
             missing=np.zeros((edges + 1, 2), dtype=np.int64),
@@ -103,9 +104,9 @@ def price_layouts(
 
 @exact_kernel
 def bound_openings(
-    problem: Problem, sack: Knapsack, prices: Floats, rates: Floats, by_hub: Floats, by_edge: Floats
+    problem: Problem, sack: Knapsack, prices: Floats, rates: Floats, by_hub: Floats, by_level: Floats
 ) -> None:
-    """Lower each `by_edge[t, i]` to a bound on the slot's layouts that open edge i, with any finite hub."""
+    """Lower `by_level[t, i]` to bounds on the slot's layouts that open edge i, and on those that label it."""
     slots, edges, n = problem.host.shape
     fee, room, n_online = sack.fee, sack.room, problem.n_online
     for t in range(slots):
@@ -116,14 +117,17 @@ def bound_openings(
             bound = problem.hub[t, hub] + price[IS_HUB, hub]
             bound += _relaxed_bound(fee, room, price, n, n_online, per_load, per_online)
             for i in range(edges):
-                hosting = min(fee[i, OPEN], fee[i, LABELLED] - per_online * min(room[i], n_online))
-                extra = hosting - max(0.0, per_load - price[LOAD, i]) * room[i] - fee[i, CLOSED]
-                by_edge[t, i] = min(by_edge[t, i], max(by_hub[t, hub], bound + max(0.0, extra)))
+                gain = max(0.0, per_load - price[LOAD, i]) * room[i]
+                labelled = _labelling(fee, room, i, n_online, per_online) - gain
+                opened = min(fee[i, OPEN] - gain, labelled)
+                without = bound - min(fee[i, CLOSED], opened)
+                by_level[t, i, 0] = min(by_level[t, i, 0], max(by_hub[t, hub], without + opened))
+                by_level[t, i, 1] = min(by_level[t, i, 1], max(by_hub[t, hub], without + labelled))
 
 
 @exact_kernel
 def _set_fees(problem: Problem, t: int, hub: int, price: Floats, fee: Floats, room: Ints) -> bool:
-    """Fill in each level's fee and each edge's room. False if no layout has this hub."""
+    """Fill in each option's fee and each edge's room. False if no layout has this hub."""
     n, n_online = problem.host.shape[2], problem.n_online
     total_room, labelled_room, is_possible = 0, 0, True
     for i in range(len(room)):
@@ -131,15 +135,31 @@ def _set_fees(problem: Problem, t: int, hub: int, price: Floats, fee: Floats, ro
         lowest, highest = problem.lowest[t, i], problem.highest[t, i] if room[i] else CLOSED
         delay = problem.dispatch[t, i] + (0.0 if hub == _NO_HUB else problem.delay_to[t, hub, i])
         opening = price[IS_OPEN, i] + (0.0 if i == hub and problem.hub_needs_samples else delay)
+        opening += price[IS_SHARED, i] * (i == hub)
         labelling = problem.dispatch[t, i] + price[IS_LABELLED, i]
-        labelling += price[ONLINE_ROOM, i] * min(room[i], n_online)
         fee[i, CLOSED] = 0.0 if lowest == CLOSED else np.inf
-        fee[i, OPEN] = opening if lowest <= OPEN <= highest else np.inf
-        fee[i, LABELLED] = opening + labelling if highest == LABELLED else np.inf
+        fee[i, OPEN] = opening + price[TAKES_OFFLINE, i] if lowest <= OPEN <= highest else np.inf
+        for option in (LABELLED, _RESERVED):
+            income = price[ONLINE_ROOM, i] * _online_room(room[i], option, n_online)
+            income += price[TAKES_OFFLINE, i] * (option == LABELLED)
+            fee[i, option] = opening + labelling + income if highest == LABELLED else np.inf
         total_room += room[i] * (highest >= OPEN)
         labelled_room += room[i] * (highest == LABELLED)
         is_possible &= lowest <= highest
     return is_possible and total_room >= n and labelled_room >= n_online
+
+
+@exact_kernel
+def _online_room(room: int, option: int, n_online: int) -> int:
+    """An edge that takes both kinds of classifier has one seat fewer for the online ones."""
+    return max(0, min(room - (option == LABELLED), n_online)) * (option >= LABELLED)
+
+
+@exact_kernel
+def _labelling(fee: Floats, room: Ints, i: int, n_online: int, per_online: float) -> float:
+    """The least fee for edge i to be labelled, when room for online classifiers earns `per_online`."""
+    mixed = fee[i, LABELLED] - per_online * _online_room(room[i], LABELLED, n_online)
+    return min(mixed, fee[i, _RESERVED] - per_online * min(room[i], n_online))
 
 
 @exact_kernel
@@ -149,7 +169,7 @@ def _relaxed_bound(
     """The knapsack's Lagrangian bound: pay a rate for room, and let each edge choose its own level."""
     bound = per_load * n + per_online * n_online
     for i in range(len(room)):
-        hosting = min(fee[i, OPEN], fee[i, LABELLED] - per_online * min(room[i], n_online))
+        hosting = min(fee[i, OPEN], _labelling(fee, room, i, n_online, per_online))
         bound += min(fee[i, CLOSED], hosting - max(0.0, per_load - price[LOAD, i]) * room[i])
     return bound
 
@@ -194,7 +214,7 @@ def _tabulate(
     for position in range(len(order) - 1, -1, -1):
         i = order[position]
         gain = max(0.0, rate[0] - price[LOAD, i]) * room[i]
-        hosting = min(fee[i, OPEN], fee[i, LABELLED] - rate[1] * min(room[i], n_online))
+        hosting = min(fee[i, OPEN], _labelling(fee, room, i, n_online, rate[1]))
         with_edge = bound + max(0.0, hosting - gain - fee[i, CLOSED])
         if with_edge >= cutoff:
             left_out = min(left_out, with_edge)
@@ -203,7 +223,10 @@ def _tabulate(
         count += 1
         _extend(by_load, count, n, fee[i, CLOSED], hosting, price[LOAD, i], room[i])
         unlabelled = min(fee[i, CLOSED], fee[i, OPEN] - gain)
-        _extend(by_online, count, n_online, unlabelled, fee[i, LABELLED] - gain, 0.0, room[i])
+        _extend(by_online, count, n_online, unlabelled, fee[i, _RESERVED] - gain, 0.0, room[i])
+        for m in range(n_online + 1):
+            rest = by_online[count - 1, m - _online_room(room[i], LABELLED, m)]
+            by_online[count, m] = min(by_online[count, m], fee[i, LABELLED] - gain + rest)
     bound = max(by_load[count, n] + rate[1] * n_online, by_online[count, n_online] + rate[0] * n)
     return min(left_out, bound), count
 
@@ -227,12 +250,12 @@ def _search(
     spent[left], missing[left, 0], missing[left, 1] = 0.0, n, n_online
     while left <= count and steps < _PATIENCE:
         i = sack.edges[left - 1]
-        load, online = min(room[i], missing[left, 0]), min(room[i], missing[left, 1])
+        load = min(room[i], missing[left, 0])
         level = CLOSED
-        for option in range(3):
+        for option in range(4 if n_online else 2):
             if is_new:
                 short = missing[left, 0] - load * (option >= OPEN)
-                short_online = missing[left, 1] - online * (option == LABELLED)
+                short_online = missing[left, 1] - _online_room(room[i], option, missing[left, 1])
                 rest = max(
                     sack.by_load[left - 1, short] + rate[1] * short_online,
                     sack.by_online[left - 1, short_online] + rate[0] * short,
@@ -247,7 +270,7 @@ def _search(
             continue
         promise[left, level], sack.tried[left] = np.inf, level
         short = missing[left, 0] - load * (level >= OPEN)
-        short_online = missing[left, 1] - online * (level == LABELLED)
+        short_online = missing[left, 1] - _online_room(room[i], level, missing[left, 1])
         cost = spent[left] + fee[i, level] + price[LOAD, i] * load * (level >= OPEN)
         if left == 1:
             cutoff = cost - 1e-14 * abs(cost)  # or rounding would have every tie explored
@@ -271,11 +294,12 @@ def _add(problem: Problem, pool: Pool, t: int, hub: int, sack: Knapsack, order: 
     place = min(pool.size[t], pool.cost.shape[1] - 1)
     features, missing = pool.features[t, place], problem.host.shape[2]
     for i in order:
-        features[IS_OPEN, i], features[IS_LABELLED, i] = sack.level[i] >= OPEN, sack.level[i] == LABELLED
-        features[IS_HUB, i] = i == hub
+        features[IS_OPEN, i], features[IS_LABELLED, i] = sack.level[i] >= OPEN, sack.level[i] >= LABELLED
+        features[TAKES_OFFLINE, i] = OPEN <= sack.level[i] <= LABELLED
+        features[IS_HUB, i], features[IS_SHARED, i] = i == hub, i == hub and sack.level[i] >= OPEN
         load = min(sack.room[i], missing) if sack.level[i] >= OPEN else 0
         features[LOAD, i], missing = load, missing - load
-        features[ONLINE_ROOM, i] = features[IS_LABELLED, i] * min(sack.room[i], problem.n_online)
+        features[ONLINE_ROOM, i] = _online_room(sack.room[i], sack.level[i], problem.n_online)
     pool.cost[t, place], pool.idle[t, place] = _own_cost(problem, t, features)[0], 0
     pool.size[t] = place + 1
 

@@ -1,7 +1,7 @@
 """The layouts that each slot has found worth keeping, and how the relaxation mixes them.
 
 A *layout* is all of a slot's decision except which classifier goes where: the hub, each edge's level,
-and a load for each edge.
+a load for each edge, and whether a labelled edge takes offline classifiers too.
 """
 
 from typing import NamedTuple
@@ -13,15 +13,16 @@ from ...instances.arrays import Floats, Ints
 
 Singles = NDArray[np.float32]
 
-# A layout's features, each with one entry an edge. Prices on layouts have the same shape.
-IS_OPEN, IS_LABELLED, IS_HUB, LOAD, ONLINE_ROOM = range(5)
-N_FEATURES = 5
+# A layout's features, each with one entry an edge. Prices on layouts have the same shape. An edge is
+# *shared* if it is open and the hub too.
+N_FEATURES = 7
+IS_OPEN, IS_LABELLED, IS_HUB, IS_SHARED, TAKES_OFFLINE, LOAD, ONLINE_ROOM = range(N_FEATURES)
 
 
 class Pool(NamedTuple):
     """Slot t has the first size[t] of P places."""
 
-    features: Singles  # T x P x 5 x I
+    features: Singles  # T x P x F x I
     cost: Floats  # T x P
     share: Floats  # T x P; a slot's shares add up to 1
     idle: Ints  # T x P, the rounds since the layout last had a share
@@ -48,5 +49,5 @@ class Pool(NamedTuple):
         return pool
 
     def mixture(self) -> Singles:
-        """The features, averaged by share: T x 5 x I."""
+        """The features, averaged by share: T x F x I."""
         return np.einsum("tp,tpfi->tfi", self.share.astype(np.float32), self.features)

@@ -20,6 +20,7 @@ class Problem(NamedTuple):
 
     host: Floats  # T x I x N, the cost of hosting a classifier
     hub: Floats  # T x I, the hub's operating cost and all the delay that it causes by itself
+    seat: Floats  # T x S x I, the price of taking an edge's seat s; zero except at a window's cuts
     lowest: Ints  # T x I, the lowest level that the edge may take
     highest: Ints  # T x I
     capacity: Ints  # T x I
@@ -39,9 +40,13 @@ class Problem(NamedTuple):
         hub[0] += first_hub
         capacity = np.minimum(costs.capacity, costs.n_classifiers + 1).astype(np.int64, order="C")
         host[capacity == 0] = hub[capacity == 0] = np.inf
+        slots, edges, n = host.shape
+        # Seats say nothing new without start-ups to count, or where every edge has room for all.
+        has_seats = slots > 1 and ((capacity > 0) & (capacity <= n)).any()
         return cls(
             host=host,
             hub=hub,
+            seat=np.zeros((slots, min(n, capacity.max()) if has_seats else 0, edges)),
             lowest=np.full(capacity.shape, CLOSED),
             highest=np.where(capacity == 0, CLOSED, LABELLED if costs.n_online else OPEN),
             capacity=capacity,
@@ -78,6 +83,7 @@ class Problem(NamedTuple):
         return self._replace(
             host=self.host[slots].copy(),
             hub=self.hub[slots].copy(),
+            seat=self.seat[slots].copy(),
             lowest=self.lowest[slots].copy(),
             highest=self.highest[slots].copy(),
             capacity=self.capacity[slots],
@@ -85,8 +91,9 @@ class Problem(NamedTuple):
             delay_to=self.delay_to[slots],
         )
 
-    def charge(self, slot: int, prices: Floats) -> None:
-        """Add I x (N + 1) prices to a slot's operating costs."""
+    def charge(self, slot: int, prices: Floats, seat_prices: Floats | float = 0.0) -> None:
+        """Add I x (N + 1) prices to a slot's operating costs, and S x I prices to its seats."""
+        self.seat[slot] += seat_prices
         self.host[slot] += prices[:, :-1]
         self.hub[slot] += prices[:, -1]
 
@@ -120,7 +127,20 @@ class Problem(NamedTuple):
         delay = self.dispatch * deliveries + self.delay_to[slots, hubs] * (levels > CLOSED)
         delay[edge_loads(plan, self.hub.shape[1]) > self.capacity] = np.inf
         hosting = self.host[slots[:, None], plan[:, :-1], each]
-        return hosting.sum(axis=1) + self.hub[slots, hubs] + delay.sum(axis=1)
+        total = hosting.sum(axis=1) + self.hub[slots, hubs] + delay.sum(axis=1)
+        for t in np.flatnonzero(self.seat.any(axis=(1, 2))):
+            total[t] += self.seating_cost(t, plan[t], self.seat[t])
+        return total
+
+    def seating_cost(self, slot: int, placement: Ints, prices: Floats) -> float:
+        """What a slot's classifiers pay for their seats, under S x I prices.
+
+        They get each edge's cheapest seats, as in the relaxation, which could otherwise never prove a plan.
+        """
+        seats, edges = np.arange(len(prices))[:, None], np.arange(prices.shape[1])
+        room = self.capacity[slot] - (edges == placement[-1])
+        cheapest_first = np.sort(np.where(seats < room, prices, np.inf), axis=0)
+        return float(cheapest_first.sum(where=seats < np.bincount(placement[:-1], minlength=len(edges))))
 
     def moving_costs(self, before: Ints, after: Ints) -> Floats:
         """The start-ups from each row of `before` to the same row of `after`."""

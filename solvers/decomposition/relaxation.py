@@ -8,12 +8,12 @@ import numpy as np
 from ...instances.arrays import Floats
 from .certificate import Certificate
 from .layouts import Knapsack, bound_openings, price_layouts
-from .paths import apply_prices, costs_so_far, costs_to_go
+from .paths import apply_prices, costs_through, costs_to_go, price_seats
 from .point import Point
-from .pool import LOAD, N_FEATURES, Pool
+from .pool import IS_HUB, LOAD, N_FEATURES, Pool
 from .problem import CLOSED, Problem
 from .steps import Stepper, iterate
-from .stepsizes import stepper_for, typical_cost
+from .stepsizes import inertia, stepper_for, typical_cost
 
 _MAX_LAYOUTS = 80  # for a slot
 _CYCLE = 5  # rounds
@@ -27,7 +27,7 @@ class Valuation(NamedTuple):
     weight: Floats  # T x I x N, the priced cost of hosting
     after: Floats  # T x I x N, each classifier's cost to go
     paths: Floats  # N, each classifier's cheapest path
-    prices: Floats  # T x 5 x I, on the layouts' features
+    prices: Floats  # T x F x I, on the layouts' features
     by_hub: Floats  # T x I, a bound on the layouts with each hub
 
 
@@ -40,6 +40,7 @@ class Relaxation:
     pool: Pool
     stepper: Stepper
     unit: float  # a typical cost
+    inertia: float  # how many times longer than usual a choice lasts
     offset: Floats  # T x 1 x N, taken off the costs so that single precision is enough
     rates: Floats  # T x 3, the knapsacks' own prices
     sack: Knapsack
@@ -49,15 +50,16 @@ class Relaxation:
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
-        """The relaxation of a copy of `problem`, with all prices at zero."""
-        slots, edges, n = problem.host.shape
+        """The relaxation of a copy of `problem`, before any step."""
+        slots, edges, _ = problem.host.shape
         unit = typical_cost(problem)
         return cls(
             problem.window(slice(None)),
-            Point.zero(slots, edges, n),
+            Point.first(problem),
             Pool.empty(slots, 8, edges),
             stepper_for(problem, unit),
             unit,
+            inertia(problem, unit),
             offset=problem.host.min(axis=1, keepdims=True),
             rates=np.tile([0, 0, unit], (slots, 1)),
             sack=Knapsack.of(problem),
@@ -86,6 +88,7 @@ class Relaxation:
             self.pool.resized(4, slots),
             stepper_for(problem, self.unit),
             self.unit,
+            self.inertia,
             self.offset[slots],
             self.rates[slots].copy(),
             Knapsack.of(problem),
@@ -104,25 +107,30 @@ class Relaxation:
         """About how many seconds a round takes. It is a count, so the machine's load cannot change it."""
         slots, edges, n = self.problem.host.shape
         live = np.count_nonzero(self.problem.highest)
-        classifiers = 1.25e-9 * live * (n + 20 + 2 * self.problem.n_online)
-        layouts = 5e-9 * int(self.pool.size.sum()) * edges
-        return 1e-4 + 1e-8 * slots * edges * (n + 25) + self.stepper.steps * (classifiers + layouts)
+        smoothing = 1e-9 * slots * (edges + 10) * n
+        step = (
+            smoothing
+            + 2.5e-9 * live * (n + 3 * self.problem.seat.shape[1])
+            + 9e-8 * int(self.pool.size.sum())
+        )
+        pricing = (7e-8 if self.problem.n_online else 2e-8) * live * (n + 15)
+        return 1.5e-4 + pricing + self.stepper.steps * step
 
     def settle(self) -> None:
         problem, point = self.problem, self.point
         problem.propagate()
         self._recent, self._total = (), None
-        host = np.minimum(problem.host - self.offset, _RULED_OUT).astype(np.float32)
-        self.stepper = self.stepper._replace(host=host, is_live=problem.highest)
+        self._load_stepper(self.stepper)
         dead = problem.highest == CLOSED
-        point.x[dead] = point.link[dead] = point.move[:-1][dead] = 0
-        point.toll[:-1][dead] = point.toll[1:][dead] = 0
+        point.x[dead] = point.link[dead] = point.seating[dead] = point.rebate[:-1][dead] = 0
+        for by_seat in (point.seat, point.seat_link):
+            by_seat *= ~dead[:, None]
         self._evaluate()
 
     def step(self) -> None:
         """One round: move the prices against the pooled layouts, then look for better layouts."""
-        iterate(self.stepper, self.point, self.pool, self.value.prices)
         self._recent += (self.bound,)
+        iterate(self.stepper, self.point, self.pool, self.value.prices)
         self._total = Point(
             *(map(np.add, self._total, self.point) if self._total else map(np.copy, self.point))
         )
@@ -136,19 +144,22 @@ class Relaxation:
         """Move the prices ten times as fast from now on."""
         self.unit *= 10
         self.rates[:, 2] = self.unit
-        self.stepper = stepper_for(self.problem, self.unit)._replace(host=self.stepper.host)
+        self._load_stepper(stepper_for(self.problem, self.unit))
 
     def shrink(self, cutoff: float) -> None:
         """Rule out every choice that would lift the bound above `cutoff`."""
         problem, value = self.problem, self.value
         slack = cutoff - value.bound + 1e-9 * (self.unit + abs(cutoff))
         least = value.by_hub.min(axis=1, keepdims=True)
-        problem.hub[value.by_hub - least > slack] = np.inf
-        by_edge, through = np.full(problem.hub.shape, np.inf), np.empty(problem.host.shape)
-        bound_openings(problem, self.sack, value.prices, self.rates, value.by_hub, by_edge)
-        costs_so_far(value.weight, problem.host_startup, self.point.toll, through)
-        through += value.after
-        through += (by_edge - least)[:, :, None]
+        # The hub's own path, with its real start-ups in place of their prices.
+        hub_weight = (value.by_hub - least - value.prices[:, IS_HUB])[:, :, None]
+        through = costs_through(hub_weight, problem.hub_startup[:, None].copy(), 0 * self.point.rebate)
+        problem.hub[through[:, :, 0] > slack] = np.inf
+        # A classifier's path needs its edge to be open, or labelled, in every slot.
+        by_level = np.full((*problem.hub.shape, 2), np.inf)
+        bound_openings(problem, self.sack, value.prices, self.rates, value.by_hub, by_level)
+        opening = np.repeat(by_level - least[:, :, None], [problem.first_online, problem.n_online], axis=2)
+        through = costs_through(value.weight + opening, problem.host_startup, self.point.rebate)
         problem.host[through > value.paths + slack] = np.inf
         self.settle()
 
@@ -161,23 +172,18 @@ class Relaxation:
             load=point.load[:, 0].astype(float),
             online_load=point.load[:, 1].astype(float),
             hub_move=np.minimum(point.hub_move[:-1], self.problem.hub_startup),
-            toll=point.toll[:-1].astype(float),
+            seat_link=point.seat_link.astype(float),
+            seating=point.seating.astype(float),
+            rebate=point.rebate[:-1].astype(float),
         )
 
-    def cut_prices(self) -> Floats:
-        """For each boundary, prices m between 0 and the start-ups that keep the bound: (T + 1) x I x (N + 1).
-
-        The paths so far allow one extreme and the paths to come another. The middle leaves both sides slack.
-        """
-        value, startup = self.value, self.problem.host_startup
-        move = np.zeros(self.point.move.shape)
-        through = np.empty(value.weight.shape)
-        costs_so_far(value.weight, startup, self.point.toll, through)
-        behind, ahead = through[:-1], (value.weight + value.after)[1:]
-        forward = np.minimum(behind - behind.min(axis=1, keepdims=True), startup)
-        backward = np.clip((ahead + startup).min(axis=1, keepdims=True) - ahead, 0, startup)
-        move[1:-1] = (forward + backward) / 2
-        return np.clip(np.dstack([move, self.point.hub_move]), 0, self.problem.startup)
+    def _load_stepper(self, stepper: Stepper) -> None:
+        problem = self.problem
+        self.stepper = stepper._replace(
+            host=np.minimum(problem.host - self.offset, _RULED_OUT).astype(np.float32),
+            seat=problem.seat.astype(np.float32),
+            capacity=(problem.capacity * (problem.highest > CLOSED)).astype(np.float32),
+        )
 
     def _evaluate(self) -> None:
         problem, (slots, edges, _) = self.problem, self.problem.host.shape
@@ -185,11 +191,12 @@ class Relaxation:
             self.pool = self.pool.resized(8)
         weight, after = np.empty(problem.host.shape), np.empty(problem.host.shape)
         prices, by_hub = np.empty((slots, N_FEATURES, edges)), np.empty((slots, edges))
-        apply_prices(problem, self.point, self.stepper.stayers, weight, prices)
-        costs_to_go(weight, problem.host_startup, self.point.toll, after)
+        apply_prices(problem, self.point, weight, prices)
+        costs_to_go(weight, problem.host_startup, self.point.rebate, after)
         orders = prices[:, LOAD].argsort(axis=1, kind="stable")
         price_layouts(problem, self.pool, self.sack, prices, orders, self.rates, by_hub)
         paths = (weight[0] + after[0]).min(axis=0)
+        seats = price_seats(problem, self.point, np.empty(problem.seat.shape))
         self.value = Valuation(
-            float(by_hub.min(axis=1).sum() + paths.sum()), weight, after, paths, prices, by_hub
+            float(by_hub.min(axis=1).sum() + paths.sum() + seats), weight, after, paths, prices, by_hub
         )

@@ -22,6 +22,7 @@ class Repairs:
         self._tree: Tree | None = None
         self._slots, self._budget = slice(None), 0.0
         self._seated, self._next_seating = b"", 0.0
+        self._is_reseating = False
         self._work = 0.0
         self.last_helped = 0.0  # on the clock of the whole search's work
 
@@ -32,12 +33,12 @@ class Repairs:
     def tree(self, plan: Ints, draft: Ints, tolerance: float) -> Tree:
         """The search of the current repair. `draft` is the windows' plans, joined."""
         if self._tree is None:
-            self._slots, self._budget = slice(None), 0.0
+            self._slots, self._budget, self._is_reseating = slice(None), 0.0, False
             layouts = self._root.problem.levels(draft).tobytes() + draft[:, -1].tobytes()
             if not self._work:
                 self._tree = Tree(self._root.window(0, len(plan)), plan, tolerance)
             elif layouts != self._seated and self._work >= self._next_seating:
-                self._seated, self._tree = layouts, self._reseat(draft, tolerance)
+                self._seated, self._tree, self._is_reseating = layouts, self._reseat(draft, tolerance), True
             else:
                 self._tree = self._revisit(plan, tolerance)
         return self._tree
@@ -47,7 +48,7 @@ class Repairs:
         tree = self._tree
         if tree is None or not (tree.is_finished or (tree.n_nodes and tree.work >= self._budget)):
             return None
-        if self._work and self._slots == slice(None):
+        if self._is_reseating:
             self._next_seating = 1.5 * self._work + 3 * tree.work
         self._tree, self._work = None, self._work + tree.work
         repaired = plan.copy()

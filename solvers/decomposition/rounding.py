@@ -25,7 +25,7 @@ def round_plan(relaxation: Relaxation) -> Ints:
     weight[weight == np.inf] = dear + np.max(weight, where=weight < np.inf, initial=0)
     weight[room == 0] = weight[:, :, problem.first_online :][layouts[:, IS_LABELLED] == 0] = np.inf
     after = np.empty_like(weight)
-    costs_to_go(weight, problem.host_startup, point.toll, after)
+    costs_to_go(weight, problem.host_startup, point.rebate, after)
     weight += after
 
     plan, each = np.empty((slots, n + 1), dtype=np.int64), np.arange(n)

@@ -1,7 +1,7 @@
 """The solver `auto`: a root bound, then windows that raise it and repairs that improve the plan."""
 
 import math
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from functools import cache
 
 import numpy as np
@@ -12,6 +12,7 @@ from ...instances.errors import InputError
 from ...instances.generators import generate
 from ...instances.schedule import Schedule
 from ..tracker import Tracker
+from .ascent import Ascent
 from .finish import finish, finishing_work
 from .problem import Problem
 from .relaxation import Relaxation
@@ -20,6 +21,7 @@ from .rounding import round_plan, splice
 from .tree import advance
 from .windows import Windows
 
+_FIRST_DIVE = 200  # steps of the root, before which its prices would mislead a dive
 _NODES_A_UNIT = 50  # what HiGHS may search for one unit of a work limit
 
 
@@ -29,7 +31,7 @@ def search(tracker: Tracker, work_limit: float | None = None, threads: int = 2) 
         try:
             with install_timer("numba:compile", tracker.excuse):
                 _load_kernels()
-            Search(tracker, math.inf if work_limit is None else work_limit, executor).run()
+            Search(tracker, math.inf if work_limit is None else work_limit, executor, threads).run()
         except KeyboardInterrupt:
             tracker.interrupted = True
 
@@ -37,8 +39,8 @@ def search(tracker: Tracker, work_limit: float | None = None, threads: int = 2) 
 class Search:
     """The state of one solve. It starts with a plan, so that even the shortest limit gives one."""
 
-    def __init__(self, tracker: Tracker, work_limit: float, executor: Executor) -> None:
-        self.tracker, self.work_limit, self.executor = tracker, work_limit, executor
+    def __init__(self, tracker: Tracker, work_limit: float, executor: Executor, threads: int) -> None:
+        self.tracker, self.work_limit, self.executor, self.threads = tracker, work_limit, executor, threads
         self.problem = Problem.of(tracker.costs)
         if not self.problem.is_feasible():
             raise InputError("no schedule fits the capacities")
@@ -46,6 +48,7 @@ class Search:
         self.root = Relaxation.of(self.problem)
         self.root.settle()
         self.plan, self.work = round_plan(self.root), 0.0
+        self.repairs = Repairs(self.root)
         tracker.offer(_schedule(self.plan))
 
     def run(self) -> None:
@@ -59,57 +62,52 @@ class Search:
             finish(self.tracker, self.root.problem, math.ceil(nodes) if nodes < 1e9 else None)
 
     def _climb(self) -> None:
-        """Raise the root's bound until it stalls."""
+        """Raise the root's bound until it stalls. On a long horizon, the repairs start beside it."""
+        ascent, repairing, meeting, next_rounding = Ascent(self.root), None, 0.0, 1
         root, tracker = self.root, self.tracker
-        bounds: list[float] = []
-        best, next_rounding = [-math.inf], 1
-        lag = 100 // root.stepper.steps  # rounds
-        for turn in range(200 * lag):
-            if root.bound > best[-1]:
+        while True:
+            if ascent.is_at_best:
                 tracker.certificate = root.certificate()
                 self._raise(root.bound)
-            bounds.append(root.bound)
-            best.append(max(best[-1], root.bound))
-            if turn == next_rounding and not self._is_over():
+            if ascent.rounds == next_rounding and not self._is_over():
                 self._offer(round_plan(root))
-                next_rounding += 1 + turn // 3
+                next_rounding += 1 + ascent.rounds // 3
                 self.work += root.work
-            # The best bound can also stand still because the latest ones swing far below it.
-            gain = best[-1] - min(best[max(0, turn * 3 // 4 - lag)], max(bounds[-lag:]))
-            negligible = 2e-4 * root.unit * self.plan.size
-            # Where rounds are dear, the windows had better carry on: each climbs only as far as it needs.
-            impatience = 1 + (30 * self.work / max(96, len(self.plan))) ** 2
-            if self._is_over() or gain <= impatience * min(negligible, 0.02 * (tracker.upper - best[-1])):
+            if self._is_over():
                 return
-            if turn % (10 * lag) == 10 * lag - 1 and self._has_far_to_go(best[-8 * lag :]):
-                root.hasten()  # as when a forbidding cost must be paid
-            root.step()
+            has_stalled = ascent.has_stalled(tracker.upper)
+            if repairing and (has_stalled or self.work >= meeting):
+                self.work += repairing.result()
+                self._harvest()
+            if has_stalled:
+                return
+            if self._is_long and self.work >= meeting and ascent.rounds * root.stepper.steps >= _FIRST_DIVE:
+                repair, meeting = (
+                    self.repairs.tree(self.plan, self.plan, self._tolerance),
+                    self.work + self._share,
+                )
+                repairing = self.executor.submit(advance, [repair], self._share, lambda: tracker.done)
+                if self.threads == 1:
+                    wait([repairing])
+            ascent.step(tracker.upper)
             self.work += root.work
-
-    def _has_far_to_go(self, bounds: list[float]) -> bool:
-        """The bounds rise at full speed in a straight line, and the gap dwarfs all the ordinary costs."""
-        first, middle, last, unit = bounds[0], bounds[len(bounds) // 2], bounds[-1], self.root.unit
-        is_straight = 1.2 * (middle - first) > last - middle > 0.8 * (middle - first) > unit
-        return is_straight and self.tracker.upper - last > 100 * unit * self.plan.size
 
     def _branch(self) -> None:
         """Advance two trees at a time, until the interval closes or the finish has the better chance."""
-        windows, repairs = Windows(self.root, self.plan, self._tolerance), Repairs(self.root)
+        windows, repairs = Windows(self.root, self.plan, self._tolerance), self.repairs
         finishing = finishing_work(self.root.problem)
         last_headway, last_gap, draft = self.work, math.inf, self.plan
         while trees := windows.most_urgent():
             is_alone = len(trees) == 1 and not trees[0].n_nodes  # at its root a tree has work for one thread
-            if len(self.plan) > WIDTH and (is_alone or repairs.is_due(self.work)):
+            if self._is_long and (is_alone or repairs.is_due(self.work)):
                 trees[1:] = [repairs.tree(self.plan, draft, self._tolerance)]
-            share = min(0.02 + self.work / 100, 0.2)
-            self.work += advance(trees, share, lambda: self.tracker.done, self.executor.map)
+            self.work += advance(trees, self._share, lambda: self.tracker.done, self.executor.map)
             if self.tracker.done:  # how far the trees got depends on the clock, so none of it is used
                 return
             before = self.plan
             if not np.array_equal(draft, draft := windows.plan):
                 self._offer(draft)
-            if (repaired := repairs.harvest(self.plan)) is not None and self._offer(repaired):
-                repairs.last_helped = self.work
+            self._harvest()
             if self.plan is not before:
                 windows.offer(self.plan)
             self._raise(windows.bound)
@@ -120,6 +118,21 @@ class Search:
             is_stalled = self.work > 2 * last_headway + finishing
             if self._is_over() or is_stalled:
                 return
+
+    def _harvest(self) -> None:
+        """Take the current repair's plan, if it is over and the clock did not cut it short."""
+        repaired = None if self.tracker.done else self.repairs.harvest(self.plan)
+        if repaired is not None and self._offer(repaired):
+            self.repairs.last_helped = self.work
+
+    @property
+    def _is_long(self) -> bool:
+        return len(self.plan) > WIDTH
+
+    @property
+    def _share(self) -> float:
+        """The work that each thread does between two meetings."""
+        return min(0.02 + self.work / 100, 0.2)
 
     def _is_over(self) -> bool:
         return self.tracker.done or self.work >= self.work_limit

@@ -1,8 +1,9 @@
 """Kernels that look for good prices: primal-dual hybrid gradient steps on the linear relaxation.
 
 Each step moves the primal variables against their reduced costs, doubles that move into a *guess*, and
-raises each price by its rate times the guess's violation of its row. All of it is in single precision:
-the bound is worked out apart, exactly, and holds for any prices.
+raises each price by its rate times the guess's violation of its row. Start-ups have no prices: a step
+weighs them exactly, along the whole horizon. All of it is in single precision: the bound is worked out
+apart, exactly, and holds for any prices.
 """
 
 from typing import NamedTuple
@@ -12,148 +13,273 @@ import numpy as np
 from ...instances.arrays import Floats, Ints
 from .compiled import fast_kernel
 from .point import Point
-from .pool import IS_HUB, IS_LABELLED, IS_OPEN, LOAD, N_FEATURES, ONLINE_ROOM, Pool, Singles
+from .pool import IS_HUB, IS_LABELLED, IS_OPEN, IS_SHARED, LOAD, ONLINE_ROOM, TAKES_OFFLINE, Pool, Singles
 
 _OVERSHOOT = 1.6  # any factor under 2 converges
+_SWAPS = 6  # of share between two layouts, in one step
+_NEVER = -1e25  # the aim of a variable that must stay at zero
 
 
 class Stepper(NamedTuple):
-    """The problem in single precision, and the rate at which each kind of price moves."""
+    """The problem in single precision, and the rate at which each kind of variable and price moves."""
 
     host: Singles  # T x I x N, less each classifier's least cost in the slot
-    is_live: Ints  # T x I, not zero where an edge may host
+    seat: Singles  # T x S x I
+    capacity: Singles  # T x I, zero where an edge may not host
     startup: Singles  # I x N
+    by_startup: Ints  # I x N, the classifiers in the order of their start-ups
     hub_startup: Singles  # I
     is_online: Singles  # N
-    stayers: Singles  # (T + 1) x 2 x I
+    stiffness: Singles  # T x F x I, the cost of moving the layouts' mixture: it keeps the steps stable
     load_rate: Singles  # T x 2 x I
-    toll_rate: Singles  # (T + 1) x I
-    stiffness: Singles  # T x 5 x I, the cost of moving the layouts' mixture: it keeps the steps stable
     assign_rate: np.float32
     link_rate: np.float32
-    move_rate: np.float32
     hub_rate: np.float32
+    seat_link_rate: np.float32
+    seating_rate: np.float32
+    rebate_rate: np.float32
     x_rate: np.float32
+    seat_rate: np.float32
     steps: int  # in a round
+
+
+class _Mixer(NamedTuple):
+    """A round's view of the pool: only the features in which a slot's layouts differ from its first."""
+
+    width: Ints  # T, how many those are
+    varying: Ints  # T x W, and which
+    offsets: Singles  # T x P x W, the differences
+    gram: Singles  # T x P x P, their inner products, weighted by stiffness
+    anchor: Singles  # T x W, the mixture that the next step is tied to
+    mixture: Singles  # T x W
 
 
 @fast_kernel
 def iterate(stepper: Stepper, point: Point, pool: Pool, prices: Floats) -> None:
     """Take a round of steps from `point`, whose prices on the layouts are `prices`."""
-    slots, places, _, edges = pool.features.shape
-    features = pool.features.reshape(slots, places, N_FEATURES * edges)
+    slots, kinds, edges = prices.shape
     price, supply = np.empty(prices.shape, np.float32), np.empty(prices.shape, np.float32)
-    flat_price, flat_supply = (
-        price.reshape(slots, N_FEATURES * edges),
-        supply.reshape(slots, N_FEATURES * edges),
-    )
     for t in range(slots):
-        for kind in range(N_FEATURES):
+        for kind in range(kinds):
             for i in range(edges):
-                price[t, kind, i] = prices[t, kind, i]
-    gram = _gram(features, stepper.stiffness.reshape(slots, N_FEATURES * edges), pool.size)
-    anchor = pool.share.copy()
+                price[t, kind, i], supply[t, kind, i] = prices[t, kind, i], pool.features[t, 0, kind, i]
+    mixer = _mixer(pool, stepper.stiffness)
+    aim, friction = np.full(point.x.shape, _NEVER, np.float32), np.zeros(point.x.shape, np.float32)
+    seat_aim, seat_friction = np.empty(point.seat.shape, np.float32), np.empty(point.seat.shape, np.float32)
+    x, seat, tally = np.empty_like(aim), np.empty_like(seat_aim), np.empty((slots, 2, edges), np.float32)
     for step in range(stepper.steps):
-        overshoot = np.float32(
-            _OVERSHOOT if step < stepper.steps - 1 else 1
-        )  # a plain step ends within the bounds
-        _step_layouts(pool, features, gram, anchor, flat_price, flat_supply, overshoot)
-        _step_classifiers(stepper, point, supply, price, overshoot)
-        _step_boundaries(stepper, point, supply, price, overshoot)
+        # The last step is a plain one, which ends within the bounds.
+        overshoot = np.float32(_OVERSHOOT if step < stepper.steps - 1 else 1)
+        _step_layouts(pool, mixer, stepper.stiffness, price, supply, overshoot)
+        _aim_classifiers(stepper, point, aim, friction)
+        _smooth(aim, friction, x)
+        _aim_seats(stepper, point, seat_aim, seat_friction)
+        _smooth(seat_aim, seat_friction, seat)
+        _step_classifiers(stepper, point, x, supply, price, tally, overshoot)
+        _step_seats(stepper, point, x, seat, supply, price, tally, overshoot)
+        _step_hubs(stepper, point, supply, price, overshoot)
 
 
 @fast_kernel
-def _gram(features: Singles, stiffness: Singles, sizes: Ints) -> Singles:
-    """Inner products of each slot's layouts, measured from its first one to keep the digits."""
-    slots, places, width = features.shape
-    gram = np.empty((slots, places, places), np.float32)
+def _mixer(pool: Pool, stiffness: Singles) -> _Mixer:
+    slots, places, kinds, edges = pool.features.shape
+    features = pool.features.reshape(slots, places, kinds * edges)
+    stiffness = stiffness.reshape(slots, kinds * edges)
+    width, varying = np.zeros(slots, np.int64), np.zeros((slots, kinds * edges), np.int64)
+    spread, most = np.zeros(kinds * edges, np.float32), 0
     for t in range(slots):
-        for a in range(sizes[t]):
+        for a in range(1, pool.size[t]):
+            for f in range(kinds * edges):
+                spread[f] += abs(features[t, a, f] - features[t, 0, f])
+        for f in range(kinds * edges):
+            varying[t, width[t]] = f
+            width[t] += spread[f] > 0
+            spread[f] = 0
+        most = max(most, width[t])
+    offsets, gram = np.empty((slots, places, most), np.float32), np.empty((slots, places, places), np.float32)
+    mixture, weighted = np.zeros((slots, most), np.float32), np.empty(most, np.float32)
+    for t in range(slots):
+        for a in range(pool.size[t]):
+            for w in range(width[t]):
+                f = varying[t, w]
+                offsets[t, a, w] = features[t, a, f] - features[t, 0, f]
+                weighted[w] = stiffness[t, f] * offsets[t, a, w]
+                mixture[t, w] += pool.share[t, a] * offsets[t, a, w]
             for b in range(a + 1):
-                total = np.float32(0)
-                for f in range(width):
-                    origin = features[t, 0, f]
-                    total += stiffness[t, f] * (features[t, a, f] - origin) * (features[t, b, f] - origin)
-                gram[t, a, b] = gram[t, b, a] = total
-    return gram
+                product = np.float32(0)
+                for w in range(width[t]):
+                    product += weighted[w] * offsets[t, b, w]
+                gram[t, a, b] = gram[t, b, a] = product
+    return _Mixer(width, varying, offsets, gram, mixture.copy(), mixture)
 
 
 @fast_kernel
 def _step_layouts(
-    pool: Pool,
-    features: Singles,
-    gram: Singles,
-    anchor: Floats,
-    price: Singles,
-    supply: Singles,
-    overshoot: np.float32,
+    pool: Pool, mixer: _Mixer, stiffness: Singles, price: Singles, supply: Singles, overshoot: np.float32
 ) -> None:
     """Minimise priced cost + stiffness x (distance from the anchor)^2 / 2, by moving share between pairs."""
-    slots, places, width = features.shape
-    cost, share, sizes, gradient = pool.cost, pool.share, pool.size, np.empty(places)
+    slots, places, kinds, edges = pool.features.shape
+    features, flat = pool.features.reshape(slots, places, kinds * edges), (slots, kinds * edges)
+    stiffness, price, supply = stiffness.reshape(flat), price.reshape(flat), supply.reshape(flat)
+    width, varying, offsets, gram, anchor, mixture = mixer
+    cost, share = pool.cost, pool.share
+    gradient, pull = np.empty(places, np.float32), np.empty(offsets.shape[2], np.float32)
     for t in range(slots):
-        size = sizes[t]
-        for a in range(size if size > 1 else 0):
-            priced = np.float32(0)
-            for f in range(width):
-                priced += features[t, a, f] * price[t, f]
-            slope = cost[t, a] + priced
-            for b in range(size):
-                slope += gram[t, a, b] * (share[t, b] - anchor[t, b])
+        size = pool.size[t]
+        for w in range(width[t]):
+            f = varying[t, w]
+            pull[w] = price[t, f] + stiffness[t, f] * (mixture[t, w] - anchor[t, w])
+        for a in range(size):
+            slope = np.float32(cost[t, a] - cost[t, 0])
+            for w in range(width[t]):
+                slope += offsets[t, a, w] * pull[w]
             gradient[a] = slope
-        for _ in range(min(size - 1, 6) * 2):
-            up, down = 0, -1
+        for _ in range(min(2 * (size - 1), _SWAPS)):
+            up, down, least, most = 0, 0, np.float32(1e30), np.float32(-1e30)
             for a in range(size):
-                if gradient[a] < gradient[up]:
-                    up = a
-                if share[t, a] > 0 and (down < 0 or gradient[a] > gradient[down]):
-                    down = a
-            slope = gradient[down] - gradient[up]
-            curvature = gram[t, up, up] + gram[t, down, down] - 2 * gram[t, up, down]
+                if gradient[a] < least:
+                    up, least = a, gradient[a]
+                if (share[t, a] > 0) & (gradient[a] > most):
+                    down, most = a, gradient[a]
+            slope, curvature = most - least, gram[t, up, up] + gram[t, down, down] - 2 * gram[t, up, down]
             if slope <= 1e-6 * abs(curvature):
                 break
             shift = share[t, down] if slope >= curvature * share[t, down] else slope / curvature
             share[t, up] += shift
             share[t, down] -= shift
             for a in range(size):
-                gradient[a] += shift * (gram[t, up, a] - gram[t, down, a])
-        for f in range(width):
-            supply[t, f] = 0
-        for a in range(size):
-            guess = np.float32(2 * share[t, a] - anchor[t, a])
-            anchor[t, a] += overshoot * (share[t, a] - anchor[t, a])
-            if abs(guess) > 1e-7:
-                for f in range(width):
-                    supply[t, f] += guess * features[t, a, f]
+                gradient[a] += np.float32(shift) * (gram[t, up, a] - gram[t, down, a])
+            for w in range(width[t]):
+                mixture[t, w] += np.float32(shift) * (offsets[t, up, w] - offsets[t, down, w])
+        for w in range(width[t]):
+            f, change = varying[t, w], mixture[t, w] - anchor[t, w]
+            supply[t, f] = features[t, 0, f] + mixture[t, w] + change
+            anchor[t, w] += overshoot * change
+
+
+@fast_kernel
+def _smooth(aim: Singles, friction: Singles, out: Singles) -> None:
+    """For each column, the x in [0, 1] that minimises (x - aim)^2 / 2 + friction [rise of x]^+ over time.
+
+    Nearly all of x is zero. A quick pass finds where it is not, from the slope at zero of the cost so far.
+    """
+    slots, columns = len(aim), aim.size // len(aim)
+    aim, friction, out = (
+        aim.reshape(slots, columns),
+        friction.reshape(slots, columns),
+        out.reshape(slots, columns),
+    )
+    zero, slope, last = np.float32(0), np.zeros(columns, np.float32), np.full(columns, -1, np.int32)
+    for t in range(slots):
+        for c in range(columns):
+            slope[c] = min(max(slope[c], zero), friction[t, c]) - aim[t, c]
+            last[c] = np.int32(t) if slope[c] < 0 else last[c]
+            out[t, c] = -slope[c]
+    for c in range(columns):
+        start = last[c]
+        while start >= 0:
+            # A stretch ends where x wants to be positive, and begins after a slot that is surely zero.
+            stop = start + 1
+            while start > 0 and -out[start - 1, c] < friction[start, c]:
+                start -= 1
+            _pull_taut(aim, friction, out, c, start, stop)
+            start -= 1
+            while start >= 0 and out[start, c] <= 0:
+                start -= 1
+    for t in range(slots):
+        for c in range(columns):
+            out[t, c] = min(max(out[t, c], zero), np.float32(1))
+
+
+@fast_kernel
+def _pull_taut(aim: Singles, friction: Singles, out: Singles, c: int, start: int, stop: int) -> None:
+    """Smooth a stretch of one column by the taut string method: each level runs for as long as it can.
+
+    The tension, a running sum of x - aim, must stay between 0 and the friction. It is at the top where x
+    rises, and 0 where x falls.
+    """
+    tension = friction[start, c]
+    while start < stop:
+        total, count = -tension, np.float32(0)
+        low, high, low_end, high_end, rises = np.float32(-1e30), np.float32(1e30), start, start, False
+        for t in range(start, stop):
+            total, count = total + aim[t, c], count + np.float32(1)
+            least = total / count
+            most = (total + friction[t + 1, c]) / count if t + 1 < stop else least
+            if least > high or most < low:
+                rises = least > high
+                break
+            if least >= low:
+                low, low_end = least, t + 1
+            if most <= high:
+                high, high_end = most, t + 1
+        level, end = (high, high_end) if rises else (low, low_end)
+        for t in range(start, end):
+            out[t, c] = level
+        start, tension = end, friction[end, c] if rises else np.float32(0)
+
+
+@fast_kernel
+def _aim_classifiers(stepper: Stepper, point: Point, aim: Singles, friction: Singles) -> None:
+    """Where the reduced costs push each x, and what its rise costs, both in units of the step."""
+    host, startup, is_online, rate = stepper.host, stepper.startup, stepper.is_online, stepper.x_rate
+    x, assign, link, load = point[:4]
+    slots, edges, n = host.shape
+    for t in range(slots):
+        for i in range(edges):
+            if not stepper.capacity[t, i]:
+                continue
+            per_load, per_online = load[t, 0, i] + point.seating[t, i], load[t, 1, i]
+            rebate, entering = point.rebate[t, i], rate if t else np.float32(0)
+            for k in range(n):
+                own = startup[i, k] - rebate  # below zero, it pays to start up again in every slot
+                slope = host[t, i, k] + link[t, i, k] + per_load + per_online * is_online[k] - assign[t, k]
+                aim[t, i, k] = x[t, i, k] - rate * (slope + min(own, np.float32(0)))
+                friction[t, i, k] = entering * max(own, np.float32(0))
+
+
+@fast_kernel
+def _aim_seats(stepper: Stepper, point: Point, aim: Singles, friction: Singles) -> None:
+    fee, capacity, rate = stepper.seat, stepper.capacity, stepper.seat_rate
+    seat, link, seating, rebate = point.seat, point.seat_link, point.seating, point.rebate
+    slots, seats, edges = seat.shape
+    for t in range(slots):
+        for s in range(seats):
+            for i in range(edges):
+                pushed = seat[t, s, i] - rate * (fee[t, s, i] + link[t, s, i] - seating[t, i])
+                aim[t, s, i] = pushed if np.float32(s) < capacity[t, i] else np.float32(_NEVER)
+                friction[t, s, i] = rate * rebate[t, i]
 
 
 @fast_kernel
 def _step_classifiers(
-    stepper: Stepper, point: Point, supply: Singles, price: Singles, overshoot: np.float32
+    stepper: Stepper,
+    point: Point,
+    new: Singles,
+    supply: Singles,
+    price: Singles,
+    tally: Singles,
+    overshoot: np.float32,
 ) -> None:
-    """Move x, and the price of every row that holds an x. One pass does it all: this is the hot loop."""
-    x, assign, link, load, move, _, toll = point
-    host, is_live, startup, _, is_online, stayers, load_rate, toll_rate = stepper[:8]
-    link_rate, x_rate, per_move = stepper.link_rate, stepper.x_rate, np.float32(1) / stepper.move_rate
-    slots, edges, n = host.shape
-    zero, one = np.float32(0), np.float32(1)
-    before, placed = np.zeros((edges, n), np.float32), np.zeros(n, np.float32)
-    for t in range(slots):
-        move_rate = stepper.move_rate if t else zero
+    """Move x to `new`, and the prices of its rows. Tally each edge's classifiers and their start-ups."""
+    x, assign, link, load = point[:4]
+    is_online, link_rate, load_rate = stepper.is_online, stepper.link_rate, stepper.load_rate
+    slots, edges, n = x.shape
+    zero, placed = np.float32(0), np.zeros(n, np.float32)
+    for t in range(slots - 1, -1, -1):  # backwards, so that the slot before still has its old x
+        before = max(0, t - 1)
         for i in range(edges):
-            if not is_live[t, i]:
-                for k in range(n if is_live[t - 1, i] else 0):
-                    before[i, k] = zero
+            used = used_online = links = links_online = started = zero
+            if not stepper.capacity[t, i]:
+                tally[t, 0, i] = tally[t, 1, i] = zero
                 continue
-            per_load, per_online, per_stay = load[t, 0, i], load[t, 1, i], toll[t, i]
-            opened = supply[t, IS_OPEN, i]
+            opened = supply[t, TAKES_OFFLINE, i]
             unlabelled = opened - supply[t, IS_LABELLED, i]
-            used = used_online = links = links_online = stayed = zero
             for k in range(n):
-                slope = host[t, i, k] + link[t, i, k] + per_load + per_online * is_online[k] - assign[t, k]
-                slope += move[t, i, k] - move[t + 1, i, k] + min(per_stay, startup[i, k])
-                change = min(one, max(zero, x[t, i, k] - x_rate * slope)) - x[t, i, k]
-                guess = x[t, i, k] + change + change
+                rise = max(zero, new[t, i, k] - new[before, i, k])
+                started += rise + rise - max(zero, x[t, i, k] - x[before, i, k])
+                change = new[t, i, k] - x[t, i, k]
+                guess = new[t, i, k] + change
                 x[t, i, k] += overshoot * change
                 placed[k] += guess
                 used += guess
@@ -164,38 +290,76 @@ def _step_classifiers(
                 link[t, i, k] = linked
                 links += linked
                 links_online += linked * is_online[k]
-
-                wanted, limit = move[t, i, k] + move_rate * (guess - before[i, k]), startup[i, k] - per_stay
-                move[t, i, k] += overshoot * (max(zero, min(wanted, limit)) - move[t, i, k])
-                started = min(max(zero, guess), max(zero, wanted - limit) * per_move)
-                stayed += guess - started
-                before[i, k] = guess
-            price[t, IS_OPEN, i], price[t, IS_LABELLED, i] = links_online - links, -links_online
+            tally[t, 0, i], tally[t, 1, i] = used, started
             used, used_online = used - supply[t, LOAD, i], used_online - supply[t, ONLINE_ROOM, i]
-            load[t, 0, i] += overshoot * max(-per_load, load_rate[t, 0, i] * used)
-            load[t, 1, i] += overshoot * max(-per_online, load_rate[t, 1, i] * used_online)
-            stayed -= stayers[t, 0, i] * supply[t - 1, IS_OPEN, i] + stayers[t, 1, i] * opened
-            toll[t, i] += overshoot * max(-per_stay, toll_rate[t, i] * stayed)
+            load[t, 0, i] += overshoot * max(-load[t, 0, i], load_rate[t, 0, i] * used)
+            load[t, 1, i] += overshoot * max(-load[t, 1, i], load_rate[t, 1, i] * used_online)
+            price[t, TAKES_OFFLINE, i], price[t, IS_LABELLED, i] = links_online - links, -links_online
+            price[t, LOAD, i], price[t, ONLINE_ROOM, i] = -load[t, 0, i], -load[t, 1, i]
         for k in range(n):
-            assign[t, k] += overshoot * stepper.assign_rate * (one - placed[k])
+            assign[t, k] += overshoot * stepper.assign_rate * (np.float32(1) - placed[k])
             placed[k] = zero
 
 
 @fast_kernel
-def _step_boundaries(
+def _step_seats(
+    stepper: Stepper,
+    point: Point,
+    x: Singles,
+    new: Singles,
+    supply: Singles,
+    price: Singles,
+    tally: Singles,
+    overshoot: np.float32,
+) -> None:
+    """Move the seats to `new`, and the prices that tie them to the layouts and to the classifiers' tally."""
+    seat, link, seating, rebate = point.seat, point.seat_link, point.seating, point.rebate
+    capacity, link_rate, startup = stepper.capacity, stepper.seat_link_rate, stepper.startup
+    slots, seats, edges = seat.shape
+    zero = np.float32(0)
+    for t in range(slots - 1 if seats else -1, -1, -1):
+        before = max(0, t - 1)
+        for i in range(edges):
+            price[t, IS_OPEN, i] = price[t, IS_SHARED, i] = zero
+        for s in range(seats):
+            floor = zero if s else np.float32(_NEVER)  # an open edge's first seat is always taken
+            for i in range(edges):
+                rise = max(zero, new[t, s, i] - new[before, s, i])
+                tally[t, 1, i] -= rise + rise - max(zero, seat[t, s, i] - seat[before, s, i])
+            for i in range(edges):
+                change = new[t, s, i] - seat[t, s, i]
+                guess = new[t, s, i] + change
+                seat[t, s, i] += overshoot * change
+                tally[t, 0, i] -= guess
+
+                is_last = np.float32(np.float32(s + 1) == capacity[t, i])
+                excess = guess - supply[t, IS_OPEN, i] + is_last * supply[t, IS_SHARED, i]
+                linked = link[t, s, i] + overshoot * max(floor - link[t, s, i], link_rate * excess)
+                link[t, s, i] = linked
+                price[t, IS_OPEN, i] -= linked
+                price[t, IS_SHARED, i] += linked * is_last
+        for i in range(edges):
+            seating[t, i] += overshoot * stepper.seating_rate * tally[t, 0, i]
+            wanted = max(zero, rebate[t, i] - stepper.rebate_rate * tally[t, 1, i])
+            for rank in range(x.shape[2]):  # past its start-up, a classifier that stays counts as a start
+                k = stepper.by_startup[i, rank]
+                if wanted <= startup[i, k]:
+                    break
+                wanted = max(startup[i, k], wanted - stepper.rebate_rate * min(x[t, i, k], x[before, i, k]))
+            rebate[t, i] = wanted
+
+
+@fast_kernel
+def _step_hubs(
     stepper: Stepper, point: Point, supply: Singles, price: Singles, overshoot: np.float32
 ) -> None:
-    """Move the prices of the hub's start-ups, and complete the layouts' prices."""
-    hub_move, toll, load, stayers = point.hub_move, point.toll, point.load, stepper.stayers
+    """Move the prices of the hub's start-ups."""
+    move, limit = point.hub_move, stepper.hub_startup
     slots, _, edges = supply.shape
     for t in range(1, slots):
         for i in range(edges):
             rise = stepper.hub_rate * (supply[t, IS_HUB, i] - supply[t - 1, IS_HUB, i])
-            hub_move[t, i] += overshoot * min(
-                stepper.hub_startup[i] - hub_move[t, i], max(-hub_move[t, i], rise)
-            )
+            move[t, i] += overshoot * min(limit[i] - move[t, i], max(-move[t, i], rise))
     for t in range(slots):
         for i in range(edges):
-            price[t, IS_OPEN, i] -= toll[t, i] * stayers[t, 1, i] + toll[t + 1, i] * stayers[t + 1, 0, i]
-            price[t, IS_HUB, i] = hub_move[t, i] - hub_move[t + 1, i]
-            price[t, LOAD, i], price[t, ONLINE_ROOM, i] = -load[t, 0, i], -load[t, 1, i]
+            price[t, IS_HUB, i] = move[t, i] - move[t + 1, i]

@@ -40,6 +40,9 @@ class Tree:
     def is_finished(self) -> bool:
         return self.bound >= self.cost - self.tolerance
 
+    def price(self, plan: Ints) -> float:
+        return self.explorers[0].problem.cost(plan)
+
     def offer(self, plan: Ints) -> None:
         """Take what is better in a plan."""
         first, second = self.explorers

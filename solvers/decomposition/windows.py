@@ -1,8 +1,7 @@
 """A bound that adds up over time: cut the horizon into windows, and solve each under prices at its cuts.
 
-For any m between 0 and c, a start-up c [x_t - x_{t-1}]^+ costs at least m x_t - m x_{t-1}, which splits
-between the two sides. With the relaxation's m, the windows together start from its bound, and each adds
-its own gain. One tree for all the slots would have to multiply the windows' cases instead.
+The windows together start from the relaxation's bound, and each adds its own gain. One tree for all the
+slots would have to multiply the windows' cases instead.
 """
 
 from itertools import pairwise
@@ -10,20 +9,21 @@ from itertools import pairwise
 import numpy as np
 
 from ...instances.arrays import Ints
-from .branching import layout_values
+from .cuts import CutPrices, choose_cuts
 from .relaxation import Relaxation
 from .tree import Tree
 
-WIDTH = 12  # slots, at first and on average
+WIDTH = 12  # slots at first, on average, times the inertia
+_RIPE = 0.1  # neighbours merge once their gaps are this share of what their cut loses
 
 
 class Windows:
-    """One tree a window. Neighbours that are solved, yet disagree at their cut, become one."""
+    """One tree a window. Neighbours that are all but solved, yet disagree at their cut, become one."""
 
     def __init__(self, root: Relaxation, plan: Ints, tolerance: float, width: int = WIDTH) -> None:
         self._root, self._tolerance = root, tolerance
-        self._prices = root.cut_prices()
-        self.cuts = _choose_cuts(root, width)
+        self._prices = CutPrices(root)
+        self.cuts = choose_cuts(root, round(width * root.inertia))
         self.trees = [self._plant(start, stop, plan) for start, stop in pairwise(self.cuts)]
 
     @property
@@ -46,13 +46,8 @@ class Windows:
             tree.offer(plan[start:stop])
 
     def merge(self, plan: Ints) -> None:
-        while True:
-            pairs = [
-                i for i, pair in enumerate(pairwise(self.trees)) if all(tree.is_finished for tree in pair)
-            ]
-            i = max(pairs, key=self._disagreement, default=None)
-            if i is None or self._disagreement(i) <= 1e-3 * self._tolerance:
-                return
+        while ripe := [i for i in range(len(self.trees) - 1) if self._is_ripe(i, plan)]:
+            i = max(ripe, key=self._disagreement)
             first, last = i, i + 2
             if self.cuts[last] - self.cuts[first] > 0.6 * len(plan):
                 # So long a window is too dear to solve again for each neighbour: it takes in the solved ones.
@@ -66,30 +61,22 @@ class Windows:
             self.trees[first:last] = [merged]
             del self.cuts[first + 1 : last]
 
+    def _is_ripe(self, i: int, plan: Ints) -> bool:
+        """Windows i and i + 1 lose far more at their cut than they can still gain apart."""
+        pair = self.trees[i : i + 2]
+        gap = sum(tree.cost - tree.bound for tree in pair if not tree.is_finished)
+        if not gap:
+            return self._disagreement(i) > 1e-3 * self._tolerance
+        if gap == np.inf:
+            return False
+        stretches = zip(pair, pairwise(self.cuts[i:]), strict=False)
+        loss = sum(tree.price(plan[start:stop]) - tree.cost for tree, (start, stop) in stretches)
+        return gap < _RIPE * loss and gap < _RIPE * self._disagreement(i)
+
     def _plant(self, start: int, stop: int, plan: Ints, bound: float = -np.inf) -> Tree:
         window = self._root.window(start, stop)
-        window.problem.charge(0, self._prices[start])
-        window.problem.charge(-1, -self._prices[stop])
+        self._prices.charge(window.problem, start, stop)
         return Tree(window, plan[start:stop], self._tolerance * (stop - start) / len(plan), bound)
 
     def _disagreement(self, i: int) -> float:
-        """How much more the start-ups after window i cost than their prices say."""
-        before, after = self.trees[i].plan[-1], self.trees[i + 1].plan[0]
-        prices, each = self._prices[self.cuts[i + 1]], np.arange(len(after))
-        priced = (prices[after, each] - prices[before, each]).sum()
-        return float(self._root.problem.moving_costs(before, after) - priced)
-
-
-def _choose_cuts(root: Relaxation, width: int) -> list[int]:
-    """Cut where the relaxation is surest of itself and pays no toll, which a cut would lose."""
-    values, slots = layout_values(root), len(root.rates)
-    doubt = np.minimum(values, 1 - values).sum(axis=(1, 2))
-    harm = (
-        np.convolve(doubt, [1, 2, 3, 3, 2, 1])[2 : slots + 2] / 12
-        + root.point.toll[:-1].sum(axis=1) / root.unit
-    )
-    cuts = [0]
-    while slots - cuts[-1] > 1.5 * width:
-        first, last = cuts[-1] + width // 2, min(cuts[-1] + 3 * width // 2, slots - width // 2)
-        cuts.append(first + int(harm[first : last + 1].argmin()))
-    return [*cuts, slots]
+        return self._prices.shortfall(self.cuts[i + 1], self.trees[i].plan[-1], self.trees[i + 1].plan[0])

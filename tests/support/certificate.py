@@ -4,26 +4,37 @@ import numpy as np
 
 
 def certified_bound(instance, prices):
-    for array in (prices.link, prices.load, prices.online_load, prices.hub_move, prices.toll):
-        assert (array >= 0).all()
+    signed = (prices.link, prices.load, prices.online_load, prices.hub_move, prices.rebate)
+    assert all((array >= 0).all() for array in (*signed, prices.seat_link[:, 1:]))
     assert (prices.hub_move <= instance.hub_startup).all()
-    assert not prices.hub_move[0].any() and not prices.toll[0].any()
+    assert not prices.hub_move[0].any() and not prices.rebate[0].any()
     slots, n, _ = instance.classifier_cost.shape
+    # The seats' rows hold only if every classifier has a seat.
+    if prices.seat_link.shape[1] < min(n, instance.capacity.max()):
+        assert not (prices.seat_link.any() or prices.seating.any() or prices.rebate.any())
     is_online = np.arange(n) >= (n // 3 if instance.setting == "heterogeneous" else n)
-    return paths(instance, prices, is_online) + sum(
-        cheapest_layout(instance, prices, is_online, slot) for slot in range(slots)
-    )
+    layouts = sum(cheapest_layout(instance, prices, is_online, slot) for slot in range(slots))
+    return paths(instance, prices, is_online) + seats(instance, prices) + layouts
 
 
 def paths(instance, prices, is_online):
-    weight = instance.classifier_cost + prices.link + prices.load[:, None]
+    weight = instance.classifier_cost + prices.link + (prices.load + prices.seating)[:, None]
     weight += prices.online_load[:, None] * is_online[:, None]
     weight = np.where(instance.capacity[:, None] > 0, weight, np.inf)
     best = weight[0] + instance.classifier_startup
     for slot in range(1, len(weight)):
-        moving = best.min(axis=1, keepdims=True) + instance.classifier_startup
-        best = weight[slot] + np.minimum(best + prices.toll[slot], moving)
+        moving = best.min(axis=1, keepdims=True) + instance.classifier_startup - prices.rebate[slot]
+        best = weight[slot] + np.minimum(best, moving)
     return best.min(axis=1).sum()
+
+
+def seats(instance, prices):
+    empty = taken = np.zeros(prices.seat_link.shape[1:])
+    for slot, capacity in enumerate(instance.capacity):
+        exists = np.arange(len(empty))[:, None] < capacity
+        fee = np.where(exists, prices.seat_link[slot] - prices.seating[slot], np.inf)
+        empty, taken = np.minimum(empty, taken), fee + np.minimum(taken, empty + prices.rebate[slot])
+    return np.minimum(empty, taken).sum()
 
 
 def cheapest_layout(instance, prices, is_online, slot):
@@ -31,12 +42,8 @@ def cheapest_layout(instance, prices, is_online, slot):
     n, n_online, edges = len(is_online), is_online.sum(), instance.hub_cost.shape[1]
     delay = instance.delay[slot] if instance.delay.ndim == 3 else instance.delay
     dispatch = instance.arrivals[slot] @ delay
-    hub_move, toll = (np.vstack([array, np.zeros(edges)]) for array in (prices.hub_move, prices.toll))
-    sizes = np.minimum(instance.capacity, n)
-    income = prices.link[slot, ~is_online].sum(axis=0)
-    for other, boundary in ((slot - 1, slot), (slot + 1, slot + 1)):
-        if 0 <= other < len(sizes):
-            income += toll[boundary] * sizes[other] * (sizes[other] < sizes[slot])
+    hub_move = np.vstack([prices.hub_move, np.zeros(edges)])
+    offline_income = prices.link[slot, ~is_online].sum(axis=0)
     online_income = prices.link[slot, is_online].sum(axis=0)
 
     best = np.full((edges, n + 1, n_online + 1), np.inf)
@@ -49,15 +56,16 @@ def cheapest_layout(instance, prices, is_online, slot):
             hubs, room = (np.arange(edges) == i) == is_hub, min(instance.capacity[slot, i] - is_hub, n)
             if room <= 0:
                 continue
-            fee = delay[i, hubs] + (0 if is_hub and not n_online else dispatch[i]) - income[i]
-            opened = best[hubs] + fee[:, None, None]
-            online_room = min(room, n_online)
-            if n_online:
-                labelled = opened + dispatch[i] - online_income[i] - prices.online_load[slot, i] * online_room
-                opened[..., -1] = np.minimum(opened[..., -1], labelled[..., -1 - online_room :].min(axis=2))
-                opened[..., online_room:] = np.minimum(
-                    opened[..., online_room:], labelled[..., :-online_room]
-                )
+            fee = delay[i, hubs] + (0 if is_hub and not n_online else dispatch[i])
+            start = best[hubs] + (fee - prices.seat_link[slot, :room, i].sum())[:, None, None]
+            opened = start - offline_income[i]
+            for takes_offline in (False, True) if n_online else ():
+                online_room = min(room - takes_offline, n_online)
+                income = online_income[i] + takes_offline * offline_income[i]
+                labelled = start + dispatch[i] - income - prices.online_load[slot, i] * online_room
+                for so_far in range(n_online + 1):
+                    now = min(so_far + online_room, n_online)
+                    opened[..., now] = np.minimum(opened[..., now], labelled[..., so_far])
             for load in range(room + 1):
                 loaded = opened[:, : n + 1 - load] - prices.load[slot, i] * load
                 after[hubs, load:] = np.minimum(after[hubs, load:], loaded)

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import edgeopt as eo
-from edgeopt.solvers.decomposition import explorer, layouts, relaxation
+from edgeopt.solvers.decomposition import explorer, layouts, relaxation, steps
 from edgeopt.solvers.decomposition.branching import N_KINDS, Answer
+from edgeopt.solvers.decomposition.cuts import CutPrices
 from edgeopt.solvers.decomposition.finish import finish
 from edgeopt.solvers.decomposition.problem import Problem
 from edgeopt.solvers.decomposition.relaxation import Relaxation
@@ -47,29 +48,81 @@ def judged(instance, plan):
     return eo.judge(instance, eo.Schedule(plan[:, :-1], plan[:, -1])).total
 
 
+def randomly_priced(instance, rng):
+    root = relaxed(instance, 0)
+    point = root.point
+    for prices in point:
+        prices[:] = rng.exponential(rng.choice([0.1, 3]), prices.shape) * (rng.random(prices.shape) < 0.6)
+    for signed in (point.seating, point.seat_link[:, :1]):
+        signed *= rng.choice([-1, 1], signed.shape)
+    point.hub_move[[0, -1]] = point.rebate[[0, -1]] = 0
+    if not point.seat.size:
+        point.seating[:] = point.rebate[:] = 0
+    root.settle()
+    return root
+
+
 def test_any_prices_give_the_checkers_bound_and_it_is_valid():
     for seed in seeds(60):
-        (instance, optimum), rng = case(seed), np.random.default_rng(seed)
-        root = relaxed(instance, 0)
-        for prices in root.point:
-            prices[:] = rng.exponential(rng.choice([0.1, 3]), prices.shape) * (rng.random(prices.shape) < 0.6)
-        root.point.toll[:] *= root.stepper.stayers.any(axis=1)
-        root.point.hub_move[[0, -1]] = 0
-        root.settle()
+        instance, optimum = case(seed)
+        root = randomly_priced(instance, np.random.default_rng(seed))
         assert root.bound == pytest.approx(certified_bound(instance, root.certificate()), abs=1e-9), seed
         assert root.bound <= optimum + 1e-9, seed
 
 
 def test_no_round_of_the_relaxation_passes_the_optimum():
-    tolled = 0
     for seed in seeds(100):
         instance, optimum = case(seed)
         root = relaxed(instance, 0)
         for _ in range(20):
             root.step()
             assert root.bound <= optimum + 1e-9, seed
-        tolled += root.point.toll.any()
-    assert tolled >= 5
+
+
+def test_seats_lift_the_bound_where_start_ups_are_dear_and_capacities_change():
+    instance = eo.generate("dear-startup", 2, edges=8, classifiers=9, slots=16, capacity_change=0.3)
+    problem = Problem.of(instance.costs)
+    seatless = Relaxation.of(problem._replace(seat=problem.seat[:, :0].copy()))
+    seatless.settle()
+    for _ in range(300):
+        seatless.step()
+    assert relaxed(instance, 300).bound > 1.001 * seatless.bound
+
+
+def test_smoothing_matches_the_best_path_on_a_fine_grid():
+    rng, grid = np.random.default_rng(0), np.linspace(0, 1, 201)
+    aim = (rng.normal(0.2, 0.8, (12, 6, 5)) - 1e25 * (rng.random((12, 6, 5)) < 0.1)).astype(np.float32)
+    friction = (rng.exponential(0.7, aim.shape) * (rng.random(aim.shape) < 0.8)).astype(np.float32)
+    friction[0], x = 0, np.empty_like(aim)
+    steps._smooth(aim, friction, x)
+    assert ((x >= 0) & (x <= 1)).all() and ((x > 0) & (x < 1)).mean() > 0.2
+    for column in np.ndindex(aim.shape[1:]):
+        aims, frictions, found = (array[:, *column].astype(float) for array in (aim, friction, x))
+        best = np.zeros(len(grid))
+        for wanted, price in zip(aims, frictions, strict=True):
+            rises = price * np.maximum(grid - grid[:, None], 0)
+            best = (best[:, None] + rises).min(axis=0) + grid**2 / 2 - wanted * grid
+        cost = (found**2 / 2 - aims * found).sum() + frictions[1:] @ np.diff(found).clip(0)
+        assert cost == pytest.approx(best.min(), abs=1e-4), column
+
+
+def test_cuts_at_any_prices_keep_the_bound_and_never_overcharge_a_plan():
+    for seed in seeds(60):
+        (instance, _), rng = case(seed), np.random.default_rng(seed)
+        root, slots = randomly_priced(instance, rng), len(instance.capacity)
+        prices = CutPrices(root)
+        for cut in range(1, slots):
+            sides = root.window(0, cut), root.window(cut, slots)
+            prices.charge(sides[0].problem, 0, cut)
+            prices.charge(sides[1].problem, cut, slots)
+            for side in sides:
+                side.settle()
+            assert sum(side.bound for side in sides) >= root.bound - 1e-5, seed
+            for plan in (random_plan(instance, rng) for _ in range(5)):
+                charged = sides[0].problem.cost(plan[:cut]) + sides[1].problem.cost(plan[cut:])
+                shortfall = prices.shortfall(cut, plan[cut - 1], plan[cut])
+                assert shortfall >= -1e-9, seed
+                assert charged + shortfall == pytest.approx(judged(instance, plan)), seed
 
 
 def test_a_knapsack_that_runs_out_of_patience_gives_a_lower_bound(monkeypatch):
@@ -87,7 +140,7 @@ def test_shrinking_keeps_every_plan_under_the_cutoff():
     for seed in seeds(40):
         instance = (knotty_instance if seed % 4 < 2 else tiny_instance)(seed, slots=1 + seed % 5 // 3)
         problem, rng = Problem.of(instance.costs), np.random.default_rng(seed)
-        root = relaxed(instance, 1 + seed % 7)
+        root = relaxed(instance, 1 + seed % 7) if seed % 3 else randomly_priced(instance, rng)
         cutoff = brute_force(instance) + rng.choice([0, 1, 5])
         states = [np.array(feasible_states(instance, slot)) for slot in range(len(instance.capacity))]
         costs = [problem.window(slice(t, t + 1)) for t in range(len(states))]
