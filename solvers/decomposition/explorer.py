@@ -20,8 +20,8 @@ from .relaxation import Relaxation
 from .rounding import round_plan, splice
 
 _MEMORY = 2_000_000  # bytes a slot that waiting nodes may hold; later ones start from the root's prices
-_PATIENCE = 7  # rounds in which a bound must make headway
-_DIVE_STEPS = 60  # in which the prices respond to a dive's choices
+_PATIENCE = 75  # steps in which a bound must make headway, or the prices respond to a dive's choices
+_LEAST_ROUNDS = 7  # of patience, since the bounds swing over a cycle of rounds
 
 
 class Node(NamedTuple):
@@ -117,11 +117,12 @@ class Explorer:
         """Raise a node's bound until it stalls or prunes the node, and return it."""
         relaxation.settle()
         yield 2 * relaxation.work
-        bound = yield from self._rise(relaxation, inherited, _PATIENCE, stall=0.18)
+        patience = max(_LEAST_ROUNDS, _PATIENCE // relaxation.stepper.steps)
+        bound = yield from self._rise(relaxation, inherited, patience, stall=0.18)
         if bound < self._cutoff and not layout_values(relaxation).any():
             # With whole layouts the node is most likely solved, and only needs more digits.
             yield from self._round(relaxation)
-            bound = yield from self._rise(relaxation, bound, 3 * _PATIENCE, stall=0.05)
+            bound = yield from self._rise(relaxation, bound, 3 * patience, stall=0.05)
             if bound < self._cutoff:
                 yield from self._round(relaxation)
         return bound
@@ -165,7 +166,7 @@ class Explorer:
                 return
             relaxation.settle()
             work = relaxation.work
-            for _ in range(_DIVE_STEPS // relaxation.stepper.steps):
+            for _ in range(_PATIENCE // relaxation.stepper.steps):
                 if relaxation.bound < self._cutoff:
                     relaxation.step()
                     yield work

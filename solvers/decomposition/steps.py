@@ -169,6 +169,10 @@ def _smooth(aim: Singles, friction: Singles, out: Singles) -> None:
         friction.reshape(slots, columns),
         out.reshape(slots, columns),
     )
+    if slots == 1:
+        for c in range(columns):
+            out[0, c] = min(max(aim[0, c], np.float32(0)), np.float32(1))
+        return
     zero, slope, last = np.float32(0), np.zeros(columns, np.float32), np.full(columns, -1, np.int32)
     for t in range(slots):
         for c in range(columns):

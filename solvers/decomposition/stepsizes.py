@@ -29,7 +29,8 @@ def stepper_for(problem: Problem, unit: float) -> Stepper:
     slots, edges, n = problem.host.shape
     n_online, seats = problem.n_online, problem.seat.shape[1]
     startup = min(_middle(problem.host_startup), 1e3 * unit) * (slots > 1) + 0.003 * unit
-    assign, load, seating, hub = 0.5 * unit, 0.25 * unit, 0.7 * unit * (seats > 0), 0.06 * startup
+    assign, load, seating = unit * np.array([0.5, 0.25, 0.7] if seats else [0.35, 0.35, 0])
+    hub = 0.06 * startup
     # Many edges, or room to spare, leave far more layouts to find: look for them after fewer steps. With
     # online classifiers the looking is dear. The counts are odd because an overshoot swings back, and an
     # even round would show only one side of it.
