@@ -19,7 +19,7 @@ from edgeopt.instances.generators import PRESETS
 from edgeopt.instances.importers.orlib import read_facility_location
 
 DATA = Path(os.environ.get("EDGEOPT_DATA", "data"))
-FRESH_SEEDS = range(501, 506)  # the solver was not tuned on these
+FRESH_SEEDS = range(901, 906)  # the solver was not tuned on these
 REGIMES = [preset for preset in PRESETS if preset != "tiny"]
 KRATICA = {  # the optima that Kratica et al. (2001) published
     "Kcapmo": [1156.909, 1227.667, 1286.369, 1177.880, 1147.595],
@@ -99,8 +99,8 @@ def day():
 
 
 def fresh_race():
-    """Over two hours."""
-    race({f"{preset} {seed}": eo.generate(preset, seed) for preset in REGIMES for seed in FRESH_SEEDS})
+    """About 27 minutes a seed. Its rows print as they end, one seed of every preset after another."""
+    race({f"{preset} {seed}": eo.generate(preset, seed) for seed in FRESH_SEEDS for preset in REGIMES})
 
 
 def fresh():

@@ -8,7 +8,7 @@ _LAG = 100  # steps over which headway is measured, at the least
 _MAX_LAGS = 200
 _NEGLIGIBLE = 2e-4  # headway, in typical costs for each placement,
 _SMALL_SHARE = 0.02  # and as a share of the gap
-_WORK_A_SLOT = 1 / 50  # past this, the climb soon gives way to the trees
+_WORK_A_SLOT = 0.01  # past this, the climb soon gives way to the trees
 
 
 class Ascent:

@@ -1,7 +1,8 @@
 """Kernels that find each slot's cheapest layout under given prices, and keep the pool up to date.
 
 With the hub given, that is a covering knapsack: give each edge a level, so that the open edges hold all N
-classifiers and the labelled ones the online classifiers. Loads go first where they are paid best.
+classifiers and the labelled ones the online classifiers. A labelled edge is either *mixed*, or *reserved*
+for online classifiers. Loads go first where they are paid best.
 """
 
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from .problem import CLOSED, LABELLED, OPEN, Problem
 
 _MAX_IDLE = 3  # rounds that a layout may go unused
 _NO_HUB = -1
-_RESERVED = 3  # an edge's options are the levels, and this: labelled, but for online classifiers alone
+_MIXED, _RESERVED = LABELLED, 3  # an edge's options are its levels, but a labelled edge has two
 _MEMO = 1 << 12
 _PATIENCE = 200_000  # steps of one search, after which its relaxed bound has to do
 
@@ -25,7 +26,7 @@ class Knapsack(NamedTuple):
 
     fee: Floats  # I x 4, by option
     room: Ints  # I
-    level: Ints  # I, the answer: each edge's option
+    option: Ints  # I, the answer
     edges: Ints  # the edges worth a thought, the best paid last
     by_load: Floats  # a bound on what the first e of them charge for m classifiers
     by_online: Floats  # and for m online classifiers
@@ -43,7 +44,7 @@ class Knapsack(NamedTuple):
         return Knapsack(
             fee=np.zeros((edges, 4)),
             room=np.zeros(edges, dtype=np.int64),
-            level=np.zeros(edges, dtype=np.int64),
+            option=np.zeros(edges, dtype=np.int64),
             edges=np.zeros(edges, dtype=np.int64),
             by_load=np.full((edges + 1, n + 1), np.where(np.arange(n + 1), np.inf, 0)),
             by_online=np.full((edges + 1, n + 1), np.where(np.arange(n + 1), np.inf, 0)),
@@ -139,9 +140,9 @@ def _set_fees(problem: Problem, t: int, hub: int, price: Floats, fee: Floats, ro
         labelling = problem.dispatch[t, i] + price[IS_LABELLED, i]
         fee[i, CLOSED] = 0.0 if lowest == CLOSED else np.inf
         fee[i, OPEN] = opening + price[TAKES_OFFLINE, i] if lowest <= OPEN <= highest else np.inf
-        for option in (LABELLED, _RESERVED):
+        for option in (_MIXED, _RESERVED):
             income = price[ONLINE_ROOM, i] * _online_room(room[i], option, n_online)
-            income += price[TAKES_OFFLINE, i] * (option == LABELLED)
+            income += price[TAKES_OFFLINE, i] * (option == _MIXED)
             fee[i, option] = opening + labelling + income if highest == LABELLED else np.inf
         total_room += room[i] * (highest >= OPEN)
         labelled_room += room[i] * (highest == LABELLED)
@@ -152,13 +153,13 @@ def _set_fees(problem: Problem, t: int, hub: int, price: Floats, fee: Floats, ro
 @exact_kernel
 def _online_room(room: int, option: int, n_online: int) -> int:
     """An edge that takes both kinds of classifier has one seat fewer for the online ones."""
-    return max(0, min(room - (option == LABELLED), n_online)) * (option >= LABELLED)
+    return max(0, min(room - (option == _MIXED), n_online)) * (option >= LABELLED)
 
 
 @exact_kernel
 def _labelling(fee: Floats, room: Ints, i: int, n_online: int, per_online: float) -> float:
     """The least fee for edge i to be labelled, when room for online classifiers earns `per_online`."""
-    mixed = fee[i, LABELLED] - per_online * _online_room(room[i], LABELLED, n_online)
+    mixed = fee[i, _MIXED] - per_online * _online_room(room[i], _MIXED, n_online)
     return min(mixed, fee[i, _RESERVED] - per_online * min(room[i], n_online))
 
 
@@ -225,8 +226,8 @@ def _tabulate(
         unlabelled = min(fee[i, CLOSED], fee[i, OPEN] - gain)
         _extend(by_online, count, n_online, unlabelled, fee[i, _RESERVED] - gain, 0.0, room[i])
         for m in range(n_online + 1):
-            rest = by_online[count - 1, m - _online_room(room[i], LABELLED, m)]
-            by_online[count, m] = min(by_online[count, m], fee[i, LABELLED] - gain + rest)
+            rest = by_online[count - 1, m - _online_room(room[i], _MIXED, m)]
+            by_online[count, m] = min(by_online[count, m], fee[i, _MIXED] - gain + rest)
     bound = max(by_load[count, n] + rate[1] * n_online, by_online[count, n_online] + rate[0] * n)
     return min(left_out, bound), count
 
@@ -243,7 +244,7 @@ def _extend(table: Floats, e: int, most: int, skip: float, take: float, per_unit
 def _search(
     sack: Knapsack, price: Floats, count: int, n: int, n_online: int, rate: Floats, cutoff: float
 ) -> tuple[float, bool]:
-    """Search depth first for levels that beat the cutoff. Returns the new cutoff, and if it is proved."""
+    """Search depth first for options that beat the cutoff. Returns the new cutoff, and if it is proved."""
     fee, room, promise, spent, missing = sack.fee, sack.room, sack.promise, sack.spent, sack.missing
     sack.searches[0] += 1
     left, steps, is_new = count, 0, True
@@ -251,7 +252,7 @@ def _search(
     while left <= count and steps < _PATIENCE:
         i = sack.edges[left - 1]
         load = min(room[i], missing[left, 0])
-        level = CLOSED
+        choice = CLOSED
         for option in range(4 if n_online else 2):
             if is_new:
                 short = missing[left, 0] - load * (option >= OPEN)
@@ -262,22 +263,22 @@ def _search(
                 )
                 promise[left, option] = spent[left] + fee[i, option] + rest
                 promise[left, option] += price[LOAD, i] * load * (option >= OPEN)
-            if promise[left, option] < promise[left, level]:
-                level = option
+            if promise[left, option] < promise[left, choice]:
+                choice = option
         is_new = False
-        if promise[left, level] >= cutoff:
+        if promise[left, choice] >= cutoff:
             left += 1
             continue
-        promise[left, level], sack.tried[left] = np.inf, level
-        short = missing[left, 0] - load * (level >= OPEN)
-        short_online = missing[left, 1] - _online_room(room[i], level, missing[left, 1])
-        cost = spent[left] + fee[i, level] + price[LOAD, i] * load * (level >= OPEN)
+        promise[left, choice], sack.tried[left] = np.inf, choice
+        short = missing[left, 0] - load * (choice >= OPEN)
+        short_online = missing[left, 1] - _online_room(room[i], choice, missing[left, 1])
+        cost = spent[left] + fee[i, choice] + price[LOAD, i] * load * (choice >= OPEN)
         if left == 1:
             cutoff = cost - 1e-14 * abs(cost)  # or rounding would have every tie explored
             for edge in range(len(room)):
-                sack.level[edge] = CLOSED
+                sack.option[edge] = CLOSED
             for depth in range(count):
-                sack.level[sack.edges[depth]] = sack.tried[depth + 1]
+                sack.option[sack.edges[depth]] = sack.tried[depth + 1]
             continue
         key = ((sack.searches[0] * len(spent) + left) * (n + 1) + short) * (n_online + 1) + short_online
         cell = (key * 2654435761 >> 12) & (_MEMO - 1)
@@ -294,12 +295,12 @@ def _add(problem: Problem, pool: Pool, t: int, hub: int, sack: Knapsack, order: 
     place = min(pool.size[t], pool.cost.shape[1] - 1)
     features, missing = pool.features[t, place], problem.host.shape[2]
     for i in order:
-        features[IS_OPEN, i], features[IS_LABELLED, i] = sack.level[i] >= OPEN, sack.level[i] >= LABELLED
-        features[TAKES_OFFLINE, i] = OPEN <= sack.level[i] <= LABELLED
-        features[IS_HUB, i], features[IS_SHARED, i] = i == hub, i == hub and sack.level[i] >= OPEN
-        load = min(sack.room[i], missing) if sack.level[i] >= OPEN else 0
+        features[IS_OPEN, i], features[IS_LABELLED, i] = sack.option[i] >= OPEN, sack.option[i] >= LABELLED
+        features[TAKES_OFFLINE, i] = OPEN <= sack.option[i] <= _MIXED
+        features[IS_HUB, i], features[IS_SHARED, i] = i == hub, i == hub and sack.option[i] >= OPEN
+        load = min(sack.room[i], missing) if sack.option[i] >= OPEN else 0
         features[LOAD, i], missing = load, missing - load
-        features[ONLINE_ROOM, i] = _online_room(sack.room[i], sack.level[i], problem.n_online)
+        features[ONLINE_ROOM, i] = _online_room(sack.room[i], sack.option[i], problem.n_online)
     pool.cost[t, place], pool.idle[t, place] = _own_cost(problem, t, features)[0], 0
     pool.size[t] = place + 1
 

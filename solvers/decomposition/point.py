@@ -22,7 +22,7 @@ class Point(NamedTuple):
     rebate: Singles  # (T + 1) x I, on: the classifiers start up at least as often as the seats
 
     @staticmethod
-    def first(problem: Problem) -> "Point":
+    def first(problem: Problem, unit: float) -> "Point":
         slots, edges, n = problem.host.shape
         seats = problem.seat.shape[1]
         inside = [(edges, n), (n,), (edges, n), (2, edges), (seats, edges), (seats, edges), (edges,)]
@@ -31,12 +31,13 @@ class Point(NamedTuple):
             *np.zeros((2, slots + 1, edges), dtype=np.float32),
         )
         # A rebate grows slowly, since a fraction can dodge it by moving a slot earlier: give it a start.
-        point.rebate[1:-1] = problem.host_startup.min(axis=1) / 2 * (seats > 0)
+        point.rebate[1:-1] = np.minimum(problem.host_startup.min(axis=1) / 2, 50 * unit) * (seats > 0)
         return point
 
     def window(self, start: int, stop: int) -> "Point":
-        inside = [array[start:stop].copy() for array in self[:7]]
-        between = [array[start : stop + 1].copy() for array in self[7:]]
+        *inside, hub_move, rebate = self
+        inside = [array[start:stop].copy() for array in inside]
+        between = [array[start : stop + 1].copy() for array in (hub_move, rebate)]
         for array in between:
             array[0] = array[-1] = 0
         return Point(*inside, *between)

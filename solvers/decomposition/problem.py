@@ -128,18 +128,20 @@ class Problem(NamedTuple):
         delay[edge_loads(plan, self.hub.shape[1]) > self.capacity] = np.inf
         hosting = self.host[slots[:, None], plan[:, :-1], each]
         total = hosting.sum(axis=1) + self.hub[slots, hubs] + delay.sum(axis=1)
-        for t in np.flatnonzero(self.seat.any(axis=(1, 2))):
+        for t in np.flatnonzero(self.seat.any(axis=(1, 2))).tolist():
             total[t] += self.seating_cost(t, plan[t], self.seat[t])
         return total
 
     def seating_cost(self, slot: int, placement: Ints, prices: Floats) -> float:
         """What a slot's classifiers pay for their seats, under S x I prices.
 
-        They get each edge's cheapest seats, as in the relaxation, which could otherwise never prove a plan.
+        On each edge they get the first seat and the cheapest of the others. Their true seats cost at least
+        that, and the relaxation could never prove a plan at a higher price.
         """
         seats, edges = np.arange(len(prices))[:, None], np.arange(prices.shape[1])
         room = self.capacity[slot] - (edges == placement[-1])
-        cheapest_first = np.sort(np.where(seats < room, prices, np.inf), axis=0)
+        cheapest_first = np.where(seats < room, prices, np.inf)
+        cheapest_first[1:].sort(axis=0)
         return float(cheapest_first.sum(where=seats < np.bincount(placement[:-1], minlength=len(edges))))
 
     def moving_costs(self, before: Ints, after: Ints) -> Floats:

@@ -55,7 +55,7 @@ class Relaxation:
         unit = typical_cost(problem)
         return cls(
             problem.window(slice(None)),
-            Point.first(problem),
+            Point.first(problem, unit),
             Pool.empty(slots, 8, edges),
             stepper_for(problem, unit),
             unit,

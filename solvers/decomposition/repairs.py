@@ -6,7 +6,7 @@ from ...instances.arrays import Ints
 from .relaxation import Relaxation
 from .tree import Tree
 
-WIDTH = 16  # slots in a revisit, at first
+WIDTH = 16  # slots in a revisit, at first; more with inertia
 _GOLDEN = 0.618034  # its multiples spread evenly, and never repeat
 
 
@@ -18,7 +18,7 @@ class Repairs:
     """
 
     def __init__(self, root: Relaxation, width: int = WIDTH) -> None:
-        self._root, self._width, self._revisits = root, width, 0
+        self._root, self._width, self._revisits = root, width * root.inertia**0.5, 0
         self._tree: Tree | None = None
         self._slots, self._budget = slice(None), 0.0
         self._seated, self._next_seating = b"", 0.0

@@ -1,7 +1,7 @@
 """The solver `auto`: a root bound, then windows that raise it and repairs that improve the plan."""
 
 import math
-from concurrent.futures import Executor, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from functools import cache
 
 import numpy as np
@@ -49,6 +49,7 @@ class Search:
         self.root.settle()
         self.plan, self.work = round_plan(self.root), 0.0
         self.repairs = Repairs(self.root)
+        self._repairing: Future[float] | None = None
         tracker.offer(_schedule(self.plan))
 
     def run(self) -> None:
@@ -63,8 +64,8 @@ class Search:
 
     def _climb(self) -> None:
         """Raise the root's bound until it stalls. On a long horizon, the repairs start beside it."""
-        ascent, repairing, meeting, next_rounding = Ascent(self.root), None, 0.0, 1
         root, tracker = self.root, self.tracker
+        ascent, next_rounding, next_meeting = Ascent(root), 1, 0.0
         while True:
             if ascent.is_at_best:
                 tracker.certificate = root.certificate()
@@ -73,24 +74,30 @@ class Search:
                 self._offer(round_plan(root))
                 next_rounding += 1 + ascent.rounds // 3
                 self.work += root.work
-            if self._is_over():
-                return
             has_stalled = ascent.has_stalled(tracker.upper)
-            if repairing and (has_stalled or self.work >= meeting):
-                self.work += repairing.result()
-                self._harvest()
-            if has_stalled:
+            if has_stalled or self.work >= next_meeting:
+                self._await_repair()
+            if has_stalled or self._is_over():
                 return
-            if self._is_long and self.work >= meeting and ascent.rounds * root.stepper.steps >= _FIRST_DIVE:
-                repair, meeting = (
-                    self.repairs.tree(self.plan, self.plan, self._tolerance),
-                    self.work + self._share,
-                )
-                repairing = self.executor.submit(advance, [repair], self._share, lambda: tracker.done)
-                if self.threads == 1:
-                    wait([repairing])
+            if self._is_long and not self._repairing and ascent.rounds * root.stepper.steps >= _FIRST_DIVE:
+                self._start_repair()
+                next_meeting = self.work + self._share
             ascent.step(tracker.upper)
             self.work += root.work
+
+    def _start_repair(self) -> None:
+        """Give the current repair a share of work in another thread, whether it is due or not."""
+        repair = self.repairs.tree(self.plan, self.plan, self._tolerance)
+        self._repairing = self.executor.submit(advance, [repair], self._share, lambda: self.tracker.done)
+        if self.threads == 1:
+            wait([self._repairing])
+
+    def _await_repair(self) -> None:
+        if self._repairing and not self._is_over():
+            self.work += self._repairing.result()
+            self._repairing = None
+            if not self.tracker.done:  # or the clock cut it short
+                self._harvest()
 
     def _branch(self) -> None:
         """Advance two trees at a time, until the interval closes or the finish has the better chance."""
@@ -120,8 +127,8 @@ class Search:
                 return
 
     def _harvest(self) -> None:
-        """Take the current repair's plan, if it is over and the clock did not cut it short."""
-        repaired = None if self.tracker.done else self.repairs.harvest(self.plan)
+        """Take the current repair's plan, if that repair is over."""
+        repaired = self.repairs.harvest(self.plan)
         if repaired is not None and self._offer(repaired):
             self.repairs.last_helped = self.work
 

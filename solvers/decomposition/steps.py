@@ -17,6 +17,7 @@ from .pool import IS_HUB, IS_LABELLED, IS_OPEN, IS_SHARED, LOAD, ONLINE_ROOM, TA
 
 _OVERSHOOT = 1.6  # any factor under 2 converges
 _SWAPS = 6  # of share between two layouts, in one step
+_GUESTS, _STARTS = range(2)  # an edge's tally: its classifiers and their start-ups, less the seats' own
 _NEVER = -1e25  # the aim of a variable that must stay at zero
 
 
@@ -164,11 +165,8 @@ def _smooth(aim: Singles, friction: Singles, out: Singles) -> None:
     Nearly all of x is zero. A quick pass finds where it is not, from the slope at zero of the cost so far.
     """
     slots, columns = len(aim), aim.size // len(aim)
-    aim, friction, out = (
-        aim.reshape(slots, columns),
-        friction.reshape(slots, columns),
-        out.reshape(slots, columns),
-    )
+    flat = (slots, columns)
+    aim, friction, out = aim.reshape(flat), friction.reshape(flat), out.reshape(flat)
     if slots == 1:
         for c in range(columns):
             out[0, c] = min(max(aim[0, c], np.float32(0)), np.float32(1))
@@ -178,7 +176,7 @@ def _smooth(aim: Singles, friction: Singles, out: Singles) -> None:
         for c in range(columns):
             slope[c] = min(max(slope[c], zero), friction[t, c]) - aim[t, c]
             last[c] = np.int32(t) if slope[c] < 0 else last[c]
-            out[t, c] = -slope[c]
+            out[t, c] = -slope[c]  # kept here until a stretch or the last pass overwrites it
     for c in range(columns):
         start = last[c]
         while start >= 0:
@@ -205,7 +203,8 @@ def _pull_taut(aim: Singles, friction: Singles, out: Singles, c: int, start: int
     tension = friction[start, c]
     while start < stop:
         total, count = -tension, np.float32(0)
-        low, high, low_end, high_end, rises = np.float32(-1e30), np.float32(1e30), start, start, False
+        low, high, rises = np.float32(-1e30), np.float32(1e30), False
+        low_end = high_end = start + 1  # so that even an overflow moves on
         for t in range(start, stop):
             total, count = total + aim[t, c], count + np.float32(1)
             least = total / count
@@ -220,14 +219,14 @@ def _pull_taut(aim: Singles, friction: Singles, out: Singles, c: int, start: int
         level, end = (high, high_end) if rises else (low, low_end)
         for t in range(start, end):
             out[t, c] = level
-        start, tension = end, friction[end, c] if rises else np.float32(0)
+        start, tension = end, friction[end, c] if rises and end < stop else np.float32(0)
 
 
 @fast_kernel
 def _aim_classifiers(stepper: Stepper, point: Point, aim: Singles, friction: Singles) -> None:
     """Where the reduced costs push each x, and what its rise costs, both in units of the step."""
     host, startup, is_online, rate = stepper.host, stepper.startup, stepper.is_online, stepper.x_rate
-    x, assign, link, load = point[:4]
+    x, assign, link, load = point.x, point.assign, point.link, point.load
     slots, edges, n = host.shape
     for t in range(slots):
         for i in range(edges):
@@ -266,7 +265,7 @@ def _step_classifiers(
     overshoot: np.float32,
 ) -> None:
     """Move x to `new`, and the prices of its rows. Tally each edge's classifiers and their start-ups."""
-    x, assign, link, load = point[:4]
+    x, assign, link, load = point.x, point.assign, point.link, point.load
     is_online, link_rate, load_rate = stepper.is_online, stepper.link_rate, stepper.load_rate
     slots, edges, n = x.shape
     zero, placed = np.float32(0), np.zeros(n, np.float32)
@@ -275,7 +274,7 @@ def _step_classifiers(
         for i in range(edges):
             used = used_online = links = links_online = started = zero
             if not stepper.capacity[t, i]:
-                tally[t, 0, i] = tally[t, 1, i] = zero
+                tally[t, _GUESTS, i] = tally[t, _STARTS, i] = zero
                 continue
             opened = supply[t, TAKES_OFFLINE, i]
             unlabelled = opened - supply[t, IS_LABELLED, i]
@@ -294,7 +293,7 @@ def _step_classifiers(
                 link[t, i, k] = linked
                 links += linked
                 links_online += linked * is_online[k]
-            tally[t, 0, i], tally[t, 1, i] = used, started
+            tally[t, _GUESTS, i], tally[t, _STARTS, i] = used, started
             used, used_online = used - supply[t, LOAD, i], used_online - supply[t, ONLINE_ROOM, i]
             load[t, 0, i] += overshoot * max(-load[t, 0, i], load_rate[t, 0, i] * used)
             load[t, 1, i] += overshoot * max(-load[t, 1, i], load_rate[t, 1, i] * used_online)
@@ -321,20 +320,22 @@ def _step_seats(
     capacity, link_rate, startup = stepper.capacity, stepper.seat_link_rate, stepper.startup
     slots, seats, edges = seat.shape
     zero = np.float32(0)
-    for t in range(slots - 1 if seats else -1, -1, -1):
+    if not seats:
+        return
+    for t in range(slots - 1, -1, -1):
         before = max(0, t - 1)
         for i in range(edges):
             price[t, IS_OPEN, i] = price[t, IS_SHARED, i] = zero
         for s in range(seats):
-            floor = zero if s else np.float32(_NEVER)  # an open edge's first seat is always taken
+            floor = zero if s else np.float32(-1e25)  # an open edge's first seat is always taken
             for i in range(edges):
                 rise = max(zero, new[t, s, i] - new[before, s, i])
-                tally[t, 1, i] -= rise + rise - max(zero, seat[t, s, i] - seat[before, s, i])
+                tally[t, _STARTS, i] -= rise + rise - max(zero, seat[t, s, i] - seat[before, s, i])
             for i in range(edges):
                 change = new[t, s, i] - seat[t, s, i]
                 guess = new[t, s, i] + change
                 seat[t, s, i] += overshoot * change
-                tally[t, 0, i] -= guess
+                tally[t, _GUESTS, i] -= guess
 
                 is_last = np.float32(np.float32(s + 1) == capacity[t, i])
                 excess = guess - supply[t, IS_OPEN, i] + is_last * supply[t, IS_SHARED, i]
@@ -343,8 +344,8 @@ def _step_seats(
                 price[t, IS_OPEN, i] -= linked
                 price[t, IS_SHARED, i] += linked * is_last
         for i in range(edges):
-            seating[t, i] += overshoot * stepper.seating_rate * tally[t, 0, i]
-            wanted = max(zero, rebate[t, i] - stepper.rebate_rate * tally[t, 1, i])
+            seating[t, i] += overshoot * stepper.seating_rate * tally[t, _GUESTS, i]
+            wanted = max(zero, rebate[t, i] - stepper.rebate_rate * tally[t, _STARTS, i])
             for rank in range(x.shape[2]):  # past its start-up, a classifier that stays counts as a start
                 k = stepper.by_startup[i, rank]
                 if wanted <= startup[i, k]:

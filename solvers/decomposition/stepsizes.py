@@ -15,7 +15,7 @@ def typical_cost(problem: Problem) -> float:
     spread = host - host.min(axis=1, keepdims=True)
     for costs in (spread, problem.host_startup, problem.dispatch, problem.delay_to[0]):
         if typical := _middle(costs):
-            return typical + 0.02 * _middle(problem.dispatch)
+            return max(typical + 0.02 * _middle(problem.dispatch), 1e-20)  # within single precision
     return 1.0
 
 

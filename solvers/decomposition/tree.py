@@ -10,7 +10,10 @@ from .relaxation import Relaxation
 
 
 class Tree:
-    """No plan costs less than `bound`, and `plan` costs `cost`. A gap within `tolerance` counts as closed."""
+    """No plan costs less than `bound`, and `plan` costs `cost`. A gap within `tolerance` counts as closed.
+
+    At a window's cuts, `bound` is for plans that pay for their true seats, and `cost` can be less than that.
+    """
 
     def __init__(
         self, root: Relaxation, plan: Ints, tolerance: float, bound: float = -math.inf, seed: int = 0

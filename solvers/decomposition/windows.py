@@ -69,6 +69,7 @@ class Windows:
             return self._disagreement(i) > 1e-3 * self._tolerance
         if gap == np.inf:
             return False
+        # The best whole plan is within the merged window's reach, so the cut loses no more than this.
         stretches = zip(pair, pairwise(self.cuts[i:]), strict=False)
         loss = sum(tree.price(plan[start:stop]) - tree.cost for tree, (start, stop) in stretches)
         return gap < _RIPE * loss and gap < _RIPE * self._disagreement(i)

@@ -2,7 +2,7 @@
 
 import math
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -70,6 +70,21 @@ def test_any_prices_give_the_checkers_bound_and_it_is_valid():
         assert root.bound <= optimum + 1e-9, seed
 
 
+def test_reserved_edges_match_the_checker_with_many_online_classifiers():
+    for seed in seeds(6):
+        instance = eo.generate("city-hetero", seed, slots=2, edges=6, classifiers=3, min_capacity=1)
+        root = randomly_priced(instance, np.random.default_rng(seed))
+        assert root.bound == pytest.approx(certified_bound(instance, root.certificate()), abs=1e-9), seed
+
+
+def test_seats_cost_the_first_and_the_cheapest_that_the_hub_leaves():
+    instance = eo.generate("city", edges=2, classifiers=4, slots=2, min_capacity=4, max_capacity=4)
+    prices = np.array([[5, 1], [9, 7], [2, 6], [-3, 0]])
+    # Two classifiers on each edge. The hub takes the last seat of edge 0, and then that of edge 1.
+    assert Problem.of(instance.costs).seating_cost(0, np.array([0, 0, 1, 1, 0]), prices) == (5 + 2) + (1 + 0)
+    assert Problem.of(instance.costs).seating_cost(0, np.array([0, 0, 1, 1, 1]), prices) == (5 - 3) + (1 + 6)
+
+
 def test_no_round_of_the_relaxation_passes_the_optimum():
     for seed in seeds(100):
         instance, optimum = case(seed)
@@ -77,6 +92,9 @@ def test_no_round_of_the_relaxation_passes_the_optimum():
         for _ in range(20):
             root.step()
             assert root.bound <= optimum + 1e-9, seed
+            assert all((prices >= 0).all() for prices in (root.point.seat_link[:, 1:], root.point.rebate)), (
+                seed
+            )
 
 
 def test_seats_lift_the_bound_where_start_ups_are_dear_and_capacities_change():
@@ -135,30 +153,37 @@ def test_a_knapsack_that_runs_out_of_patience_gives_a_lower_bound(monkeypatch):
     assert (hasty <= exact + 1e-9).all() and (hasty < exact - 1e-6).any()
 
 
+def cheapest_plans_through(problem, states):
+    """For each slot and state, the cheapest plan that passes through it, by plain dynamic programming."""
+    slots = [problem.window(slice(t, t + 1)) for t in range(len(states))]
+    own = [
+        np.array([slot.cost(state[None]) for state in options])
+        for slot, options in zip(slots, states, strict=True)
+    ]
+    moves = [problem.moving_costs(before[:, None], after) for before, after in pairwise(states)]
+    behind, ahead = [own[0]], [0 * own[-1]]
+    for t, move in enumerate(moves):
+        behind.append((behind[-1][:, None] + move).min(axis=0) + own[t + 1])
+        ahead.append((moves[-1 - t] + own[-1 - t] + ahead[-1]).min(axis=1))
+    return [sum(pair) for pair in zip(behind, ahead[::-1], strict=True)]
+
+
 def test_shrinking_keeps_every_plan_under_the_cutoff():
-    dropped = 0
+    hosts_dropped = hubs_dropped = 0
     for seed in seeds(40):
-        instance = (knotty_instance if seed % 4 < 2 else tiny_instance)(seed, slots=1 + seed % 5 // 3)
+        instance = (knotty_instance if seed % 4 < 2 else tiny_instance)(seed, slots=1 + seed % 5)
         problem, rng = Problem.of(instance.costs), np.random.default_rng(seed)
-        root = relaxed(instance, 1 + seed % 7) if seed % 3 else randomly_priced(instance, rng)
-        cutoff = brute_force(instance) + rng.choice([0, 1, 5])
+        root = relaxed(instance, 1 + 3 * (seed % 7)) if seed % 3 else randomly_priced(instance, rng)
+        cutoff = (optimum := brute_force(instance)) + rng.choice([0, 1, 5])
         states = [np.array(feasible_states(instance, slot)) for slot in range(len(instance.capacity))]
-        costs = [problem.window(slice(t, t + 1)) for t in range(len(states))]
-        own = [
-            np.array([slot.cost(state[None]) for state in options])
-            for slot, options in zip(costs, states, strict=True)
-        ]
-        total = (
-            own[0]
-            if len(states) == 1
-            else own[0][:, None] + own[1] + problem.moving_costs(states[0][:, None], states[1])
-        )
         root.shrink(cutoff)
-        for choice in np.argwhere(total <= cutoff + 1e-12)[:50]:
-            plan = np.array([options[index] for options, index in zip(states, choice, strict=True)])
-            assert root.problem.cost(plan) == pytest.approx(judged(instance, plan)), seed
-        dropped += np.isinf(root.problem.host).sum() - np.isinf(problem.host).sum()
-    assert dropped > 100
+        for t, totals in enumerate(cheapest_plans_through(problem, states)):
+            assert totals.min() == pytest.approx(optimum), seed
+            slot = root.problem.window(slice(t, t + 1))
+            assert all(slot.cost(state[None]) < np.inf for state in states[t][totals <= cutoff + 1e-12]), seed
+        hosts_dropped += np.isinf(root.problem.host).sum() - np.isinf(problem.host).sum()
+        hubs_dropped += np.isinf(root.problem.hub).sum() - np.isinf(problem.hub).sum()
+    assert hosts_dropped > 100 and hubs_dropped > 10
 
 
 def test_yes_and_no_share_out_the_plans():

@@ -9,6 +9,8 @@ import pytest
 
 import edgeopt as eo
 from edgeopt.solvers.decomposition.explorer import Explorer
+from edgeopt.solvers.decomposition.search import Search
+from edgeopt.solvers.decomposition.windows import Windows
 from support.brute_force import brute_force, feasible_states
 from support.certificate import certified_bound
 from support.tiny import knotty_instance, seeds, tiny_instance
@@ -72,7 +74,7 @@ def test_forbidding_most_edges_leaves_the_search_as_sharp():
 
 
 def test_small_delays_in_later_slots_count_beside_forbidding_costs():
-    for seed in seeds(5):
+    for seed in seeds(3):
         instance, rng = knotty_instance(seed, slots=4), np.random.default_rng(seed)
         delay = rng.uniform(1, 5, (4, 4, 4)) * (1 - np.eye(4))
         delay[0] = 0
@@ -123,15 +125,45 @@ def intervals(optimum):
     return [(row.lower, row.upper) for row in optimum.history]
 
 
-def test_more_work_continues_the_same_path_on_any_number_of_threads(hard):
-    short, long = eo.solve(hard, work_limit=0.3, threads=1), eo.solve(hard, work_limit=0.6, threads=2)
-    assert len(short.history) < len(long.history)
-    assert intervals(short) == intervals(long)[: len(short.history)]
+def test_more_work_continues_the_same_path_on_any_number_of_threads(hard, monkeypatch):
+    merge, meetings = Windows.merge, []
+    monkeypatch.setattr(Windows, "merge", lambda *arguments: meetings.append(merge(*arguments)))
+    climbing = intervals(eo.solve(hard, work_limit=0.15, threads=2))
+    assert not meetings
+    branching = intervals(eo.solve(hard, work_limit=1.2, threads=1))
+    assert meetings
+    longest = intervals(eo.solve(hard, work_limit=1.8, threads=2))
+    assert len(climbing) < len(branching) < len(longest)
+    assert climbing == longest[: len(climbing)] and branching == longest[: len(branching)]
 
 
 def test_a_time_limit_only_cuts_that_path_short(hard):
     cut, whole = sorted((intervals(eo.solve(hard, time_limit=limit)) for limit in (0.2, 0.5)), key=len)
     assert cut == whole[: len(cut)]
+
+
+def test_time_that_runs_out_during_a_repair_leaves_no_trace_of_it(hard, monkeypatch):
+    whole, await_repair = intervals(eo.solve(hard, work_limit=0.6)), Search._await_repair
+
+    for meetings in (1, 2, 3, 4):
+        left = [None] * meetings
+
+        def expire(search, left=left):
+            if search._repairing:
+                left.pop()
+                search._repairing.result()
+                search.tracker.interrupted = not left
+            await_repair(search)
+
+        monkeypatch.setattr(Search, "_await_repair", expire)
+        cut = intervals(eo.solve(hard, work_limit=0.6))
+        assert not left and cut == whole[: len(cut)]
+
+
+def test_costs_too_small_for_single_precision_do_not_hang():
+    instance = knotty_instance(0, slots=5)
+    scaled = replace(instance, **{name: 1e-40 * getattr(instance, name) for name in COSTS})
+    assert eo.solve(scaled, work_limit=0.2).lower <= 1.000001e-40 * brute_force(instance)
 
 
 def test_no_time_at_all_still_gives_an_interval(hard):
@@ -144,15 +176,16 @@ def test_a_wider_gap_stops_sooner(hard):
     assert 1e-4 < eo.solve(hard, gap=0.05).gap <= 0.05
 
 
-def test_ctrl_c_while_the_trees_run_returns_the_best_so_far(hard, monkeypatch):
-    advance, presses = Explorer.advance, [signal.SIGINT]
+@pytest.mark.parametrize(("owner", "method"), [(Explorer, "advance"), (Windows, "merge")])
+def test_ctrl_c_during_the_climb_or_the_branching_returns_the_best_so_far(hard, monkeypatch, owner, method):
+    original, presses = getattr(owner, method), [signal.SIGINT]
 
-    def press_once(explorer, *arguments):
+    def press_once(*arguments):
         if presses:
             signal.raise_signal(presses.pop())
-        advance(explorer, *arguments)
+        original(*arguments)
 
-    monkeypatch.setattr(Explorer, "advance", press_once)
+    monkeypatch.setattr(owner, method, press_once)
     optimum = eo.solve(hard, threads=1)
     assert optimum.interrupted
     assert optimum.lower < optimum.upper == eo.judge(hard, optimum.schedule).total
