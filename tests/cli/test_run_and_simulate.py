@@ -54,7 +54,8 @@ def test_a_negative_optimum_gets_a_difference(cli, path):
     eo.save(instance, path)
     entry = cli("run", path, "--policy", "random", "--json").json["policies"]["random"]
     assert entry["ratio"] is None
-    assert entry["difference"] == pytest.approx([entry["cost"] - brute_force(instance)] * 2)
+    optimum = brute_force(instance)  # which a proof may miss by a millionth
+    assert entry["difference"] == pytest.approx([entry["cost"] - optimum] * 2, abs=1e-6 * -optimum)
 
 
 def test_best_fixed_is_skipped_where_nothing_lasts():
