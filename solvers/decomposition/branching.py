@@ -6,12 +6,13 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from .pool import IS_HUB, IS_LABELLED, IS_OPEN, Singles
-from .problem import CLOSED, LABELLED, OPEN, Problem
+from .problem import LABELLED, OPEN, Problem
 from .relaxation import Relaxation
 
 N_KINDS = 3  # questions about layouts are numbered as their features; N_KINDS + k is about classifier k
 _WHOLE = 0.01  # a value this close to 0 or 1 counts as decided
-_DIVE_SPACING = 6  # slots, times the inertia
+_CLOSING_PACE = 0.02  # each turn of a dive gives up on shares that much larger
+_DIVE_SPACING = 9  # slots, times the inertia
 
 
 class Answer(NamedTuple):
@@ -60,12 +61,13 @@ def next_question(relaxation: Relaxation) -> Answer | None:
     return _most(undecided * (1 + np.minimum(values, 1 - values) + 1e-3 * values), values, IS_HUB)
 
 
-def commit(relaxation: Relaxation, rng: np.random.Generator) -> bool:
-    """A dive's step: fix what is all but decided, and say yes to a likely question every few slots.
+def commit(relaxation: Relaxation, rng: np.random.Generator, turn: int) -> bool:
+    """A dive's turn: fix what is all but decided, and say yes to a likely question every few slots.
 
-    False if nothing was in doubt.
+    A yes alone leaves the other edges free to make up a new fraction, so the other slots say no to their
+    unlikely ones. False if nothing was in doubt.
     """
-    problem, mixture = relaxation.problem, relaxation.pool.mixture()
+    problem, pool, mixture = relaxation.problem, relaxation.pool, relaxation.pool.mixture()
     values, first_kind = layout_values(relaxation), IS_OPEN
     if not values.any():
         values = _only_fractions(relaxation.point.x * (problem.host < np.inf)).transpose(0, 2, 1)
@@ -73,16 +75,19 @@ def commit(relaxation: Relaxation, rng: np.random.Generator) -> bool:
     if not values.any():
         return False
     problem.lowest[:] = np.maximum(problem.lowest, (mixture[:, :IS_HUB] > 0.9).sum(axis=1))
-    problem.highest[mixture[:, IS_OPEN] < _WHOLE / 10] = CLOSED
-    problem.hub[mixture[:, IS_HUB] < _WHOLE] = np.inf
+    unlikely = np.full((len(values), 1, 1), min(0.5, _CLOSING_PACE * (turn + 1)))
     spacing = round(_DIVE_SPACING * relaxation.inertia)
     for start in range(0, len(values), spacing):
         stretch = values[start : start + spacing]
         if stretch.any():
-            slot, kind, edge, _ = _most(
-                stretch * (1 + rng.random(stretch.shape, np.float32)), stretch, first_kind
-            )
+            luck = 1 + rng.random(stretch.shape, np.float32) / 2
+            slot, kind, edge, _ = _most(stretch * luck, stretch, first_kind)
             Answer(start + slot, kind, edge, yes=True).impose(problem)
+            unlikely[start + slot] = _WHOLE / 10
+    likeliest = pool.features[np.arange(len(values)), pool.share.argmax(axis=1)]  # keeps the slot feasible
+    is_kept = (mixture >= unlikely) | (likeliest > 0)
+    problem.highest[:] = np.clip(is_kept[:, :IS_HUB].sum(axis=1), problem.lowest, problem.highest)
+    problem.hub[~is_kept[:, IS_HUB]] = np.inf
     return True
 
 

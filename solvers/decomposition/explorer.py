@@ -161,7 +161,7 @@ class Explorer:
                 return
             if turn % 4 == 3:
                 yield from self._round(relaxation)
-            if not commit(relaxation, self._rng):
+            if not commit(relaxation, self._rng, turn):
                 yield from self._round(relaxation)
                 return
             relaxation.settle()
