@@ -6,6 +6,7 @@ Inside the search a schedule is a *plan*: a T x (N + 1) array of edges, with the
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from ...instances.arrays import Floats, Ints
 from ...instances.costs import Costs
@@ -113,10 +114,12 @@ class Problem(NamedTuple):
         hosting, labelled = (edge_loads(plan[:, first:-1], edges) > 0 for first in (0, self.first_online))
         return np.add(hosting, labelled, dtype=np.int64)
 
-    def fix_layouts(self, plan: Ints) -> None:
-        """Allow only the plan's hubs, and only the edges that it uses."""
-        self.hub[np.arange(self.hub.shape[1]) != plan[:, -1:]] = np.inf
-        self.lowest[:] = self.highest[:] = self.levels(plan)
+    def confine(self, *plans: Ints) -> None:
+        """Allow only the hubs and levels that the plans use, in the same slot or near it."""
+        edges = np.arange(self.hub.shape[1])
+        levels, hubs = np.max([self.levels(plan) for plan in plans], axis=0), np.any([edges == plan[:, -1:] for plan in plans], axis=0)
+        self.hub[~maximum_filter1d(hubs, 5, axis=0)] = np.inf
+        self.highest[:] = np.minimum(self.highest, maximum_filter1d(levels, 5, axis=0))
 
     def running_costs(self, plan: Ints) -> Floats:
         """What each slot costs here, start-ups aside; infinite where the plan overfills an edge."""

@@ -38,7 +38,7 @@ class Repairs:
             if not self._work:
                 self._tree = Tree(self._root.window(0, len(plan)), plan, tolerance)
             elif layouts != self._seated and self._work >= self._next_seating:
-                self._seated, self._tree, self._is_reseating = layouts, self._reseat(draft, tolerance), True
+                self._seated, self._tree, self._is_reseating = layouts, self._reseat(plan, draft, tolerance), True
             else:
                 self._tree = self._revisit(plan, tolerance)
         return self._tree
@@ -55,10 +55,10 @@ class Repairs:
         repaired[self._slots] = tree.plan
         return repaired
 
-    def _reseat(self, draft: Ints, tolerance: float) -> Tree:
+    def _reseat(self, plan: Ints, draft: Ints, tolerance: float) -> Tree:
         whole = self._root.window(0, len(draft))
-        whole.problem.fix_layouts(draft)
-        return Tree(whole, draft, tolerance)
+        whole.problem.confine(plan, draft)
+        return Tree(whole, plan, tolerance)
 
     def _revisit(self, plan: Ints, tolerance: float) -> Tree:
         """Revisits cover the horizon again and again, and grow.
