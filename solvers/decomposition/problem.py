@@ -115,9 +115,10 @@ class Problem(NamedTuple):
         return np.add(hosting, labelled, dtype=np.int64)
 
     def confine(self, *plans: Ints) -> None:
-        """Allow only the hubs and levels that the plans use, in the same slot or near it."""
+        """Allow only the hubs and levels that the plans use, within two slots of where they do."""
         edges = np.arange(self.hub.shape[1])
-        levels, hubs = np.max([self.levels(plan) for plan in plans], axis=0), np.any([edges == plan[:, -1:] for plan in plans], axis=0)
+        levels = np.max([self.levels(plan) for plan in plans], axis=0)
+        hubs = np.any([edges == plan[:, -1:] for plan in plans], axis=0)
         self.hub[~maximum_filter1d(hubs, 5, axis=0)] = np.inf
         self.highest[:] = np.minimum(self.highest, maximum_filter1d(levels, 5, axis=0))
 

@@ -13,7 +13,7 @@ _GOLDEN = 0.618034  # its multiples spread evenly, and never repeat
 class Repairs:
     """One repair at a time. The first is a dive over the whole horizon.
 
-    After it, when the windows have found new layouts, keep those and seat the classifiers afresh. Otherwise
+    After it, when the windows have found new layouts, cross those with the plan's in another dive. Otherwise
     solve a few slots again, between the plan's placements on either side.
     """
 
@@ -21,8 +21,8 @@ class Repairs:
         self._root, self._width, self._revisits = root, width * root.inertia**0.5, 0
         self._tree: Tree | None = None
         self._slots, self._budget = slice(None), 0.0
-        self._seated, self._next_seating = b"", 0.0
-        self._is_reseating = False
+        self._crossed, self._next_crossing = b"", 0.0
+        self._is_crossing = False
         self._work = 0.0
         self.last_helped = 0.0  # on the clock of the whole search's work
 
@@ -33,12 +33,16 @@ class Repairs:
     def tree(self, plan: Ints, draft: Ints, tolerance: float) -> Tree:
         """The search of the current repair. `draft` is the windows' plans, joined."""
         if self._tree is None:
-            self._slots, self._budget, self._is_reseating = slice(None), 0.0, False
+            self._slots, self._budget, self._is_crossing = slice(None), 0.0, False
             layouts = self._root.problem.levels(draft).tobytes() + draft[:, -1].tobytes()
             if not self._work:
                 self._tree = Tree(self._root.window(0, len(plan)), plan, tolerance)
-            elif layouts != self._seated and self._work >= self._next_seating:
-                self._seated, self._tree, self._is_reseating = layouts, self._reseat(plan, draft, tolerance), True
+            elif layouts != self._crossed and self._work >= self._next_crossing:
+                self._crossed, self._tree, self._is_crossing = (
+                    layouts,
+                    self._cross(plan, draft, tolerance),
+                    True,
+                )
             else:
                 self._tree = self._revisit(plan, tolerance)
         return self._tree
@@ -48,14 +52,14 @@ class Repairs:
         tree = self._tree
         if tree is None or not (tree.is_finished or (tree.n_nodes and tree.work >= self._budget)):
             return None
-        if self._is_reseating:
-            self._next_seating = 1.5 * self._work + 3 * tree.work
+        if self._is_crossing:
+            self._next_crossing = 1.5 * self._work + 3 * tree.work
         self._tree, self._work = None, self._work + tree.work
         repaired = plan.copy()
         repaired[self._slots] = tree.plan
         return repaired
 
-    def _reseat(self, plan: Ints, draft: Ints, tolerance: float) -> Tree:
+    def _cross(self, plan: Ints, draft: Ints, tolerance: float) -> Tree:
         whole = self._root.window(0, len(draft))
         whole.problem.confine(plan, draft)
         return Tree(whole, plan, tolerance)
