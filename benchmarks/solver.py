@@ -99,7 +99,7 @@ def day():
 
 
 def fresh_race():
-    """About 27 minutes a seed. Its rows print as they end, one seed of every preset after another."""
+    """About half an hour a seed. Its rows print as they end, one seed of every preset after another."""
     race({f"{preset} {seed}": eo.generate(preset, seed) for seed in FRESH_SEEDS for preset in REGIMES})
 
 

@@ -108,13 +108,10 @@ class Relaxation:
         slots, edges, n = self.problem.host.shape
         live = np.count_nonzero(self.problem.highest)
         smoothing = 1e-9 * slots * (edges + 10) * n
-        step = (
-            smoothing
-            + 2.5e-9 * live * (n + 3 * self.problem.seat.shape[1])
-            + 9e-8 * int(self.pool.size.sum())
-        )
+        moving = 2.5e-9 * live * (n + 3 * self.problem.seat.shape[1])
+        mixing = 9e-8 * int(self.pool.size.sum())
         pricing = (7e-8 if self.problem.n_online else 2e-8) * live * (n + 15)
-        return 1.5e-4 + pricing + self.stepper.steps * step
+        return 1.5e-4 + pricing + self.stepper.steps * (smoothing + moving + mixing)
 
     def settle(self) -> None:
         problem, point = self.problem, self.point

@@ -38,11 +38,8 @@ class Repairs:
             if not self._work:
                 self._tree = Tree(self._root.window(0, len(plan)), plan, tolerance)
             elif layouts != self._crossed and self._work >= self._next_crossing:
-                self._crossed, self._tree, self._is_crossing = (
-                    layouts,
-                    self._cross(plan, draft, tolerance),
-                    True,
-                )
+                self._crossed, self._is_crossing = layouts, True
+                self._tree = self._cross(plan, draft, tolerance)
             else:
                 self._tree = self._revisit(plan, tolerance)
         return self._tree

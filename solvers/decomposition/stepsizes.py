@@ -35,19 +35,16 @@ def stepper_for(problem: Problem, unit: float) -> Stepper:
     # online classifiers the looking is dear. The counts are odd because an overshoot swings back, and an
     # even round would show only one side of it.
     is_roomy = np.mean(problem.capacity >= n) > 0.9
-    link_factor, steps = (
-        (0.2, 5) if is_roomy else (0.075, 7) if edges > 60 else (0.0375, 15 if n_online else 9)
-    )
+    usual_steps = 15 if n_online else 9
+    link_factor, steps = (0.2, 5) if is_roomy else (0.075, 7) if edges > 60 else (0.0375, usual_steps)
     link, seat_link = link_factor * unit, 0.075 * unit
 
     # Room for exactly N binds only under the hub. In facility location that is not worth slower steps.
     load_rate = load / n * (problem.capacity <= n - (is_roomy and slots == 1 and n > 10))
     online_rate = load / max(1, 2 * n_online) * (problem.capacity <= n_online)
     stiffness = np.empty((slots, N_FEATURES, edges), dtype=np.float32)
-    stiffness[:, IS_OPEN], stiffness[:, IS_SHARED] = (
-        2 * seat_link * np.minimum(problem.capacity, seats),
-        2 * seat_link,
-    )
+    stiffness[:, IS_OPEN] = 2 * seat_link * np.minimum(problem.capacity, seats)
+    stiffness[:, IS_SHARED] = 2 * seat_link
     stiffness[:, TAKES_OFFLINE], stiffness[:, IS_LABELLED] = 2 * (n - n_online) * link, 2 * n_online * link
     stiffness[:, LOAD], stiffness[:, ONLINE_ROOM] = 2 * load_rate, 2 * online_rate
     stiffness[:, IS_HUB] = 4 * hub
