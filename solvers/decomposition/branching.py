@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
+from ...instances.arrays import Floats
 from .pool import IS_HUB, IS_LABELLED, IS_OPEN, Singles
 from .problem import LABELLED, OPEN, Problem
 from .relaxation import Relaxation
@@ -95,6 +96,6 @@ def _only_fractions(values: Singles) -> Singles:
     return values * ((values > _WHOLE) & (values < 1 - _WHOLE))
 
 
-def _most(score: Singles, values: Singles, first_kind: int = IS_OPEN) -> Answer:
+def _most(score: Floats | Singles, values: Singles, first_kind: int = IS_OPEN) -> Answer:
     slot, kind, edge = map(int, np.unravel_index(score.argmax(), score.shape))
     return Answer(slot, first_kind + kind, edge, bool(values[slot, kind, edge] >= 0.5))
