@@ -12,11 +12,11 @@ import numpy as np
 
 from ...instances.arrays import Floats, Ints
 from .compiled import fast_kernel
+from .mixing import mixer_for, step_layouts
 from .point import Point
 from .pool import IS_HUB, IS_LABELLED, IS_OPEN, IS_SHARED, LOAD, ONLINE_ROOM, TAKES_OFFLINE, Pool, Singles
 
 _OVERSHOOT = 1.6  # any factor under 2 converges
-_SWAPS = 6  # of share between two layouts, in one step
 _GUESTS, _STARTS = range(2)  # an edge's tally: its classifiers and their start-ups, less the seats' own
 _NEVER = -1e25  # the aim of a variable that must stay at zero
 
@@ -44,17 +44,6 @@ class Stepper(NamedTuple):
     steps: int  # in a round
 
 
-class _Mixer(NamedTuple):
-    """A round's view of the pool: only the features in which a slot's layouts differ from its first."""
-
-    width: Ints  # T, how many those are
-    varying: Ints  # T x W, and which
-    offsets: Singles  # T x P x W, the differences
-    gram: Singles  # T x P x P, their inner products, weighted by stiffness
-    anchor: Singles  # T x W, the mixture that the next step is tied to
-    mixture: Singles  # T x W
-
-
 @fast_kernel
 def iterate(stepper: Stepper, point: Point, pool: Pool, prices: Floats) -> None:
     """Take a round of steps from `point`, whose prices on the layouts are `prices`."""
@@ -64,14 +53,14 @@ def iterate(stepper: Stepper, point: Point, pool: Pool, prices: Floats) -> None:
         for kind in range(kinds):
             for i in range(edges):
                 price[t, kind, i], supply[t, kind, i] = prices[t, kind, i], pool.features[t, 0, kind, i]
-    mixer = _mixer(pool, stepper.stiffness)
+    mixer = mixer_for(pool, stepper.stiffness)
     aim, friction = np.full(point.x.shape, _NEVER, np.float32), np.zeros(point.x.shape, np.float32)
     seat_aim, seat_friction = np.empty(point.seat.shape, np.float32), np.empty(point.seat.shape, np.float32)
     x, seat, tally = np.empty_like(aim), np.empty_like(seat_aim), np.empty((slots, 2, edges), np.float32)
     for step in range(stepper.steps):
         # The last step is a plain one, which ends within the bounds.
         overshoot = np.float32(_OVERSHOOT if step < stepper.steps - 1 else 1)
-        _step_layouts(pool, mixer, stepper.stiffness, price, supply, overshoot)
+        step_layouts(pool, mixer, price, supply, overshoot)
         _aim_classifiers(stepper, point, aim, friction)
         _smooth(aim, friction, x)
         _aim_seats(stepper, point, seat_aim, seat_friction)
@@ -79,83 +68,6 @@ def iterate(stepper: Stepper, point: Point, pool: Pool, prices: Floats) -> None:
         _step_classifiers(stepper, point, x, supply, price, tally, overshoot)
         _step_seats(stepper, point, x, seat, supply, price, tally, overshoot)
         _step_hubs(stepper, point, supply, price, overshoot)
-
-
-@fast_kernel
-def _mixer(pool: Pool, stiffness: Singles) -> _Mixer:
-    slots, places, kinds, edges = pool.features.shape
-    features = pool.features.reshape(slots, places, kinds * edges)
-    stiffness = stiffness.reshape(slots, kinds * edges)
-    width, varying = np.zeros(slots, np.int64), np.zeros((slots, kinds * edges), np.int64)
-    spread, most = np.zeros(kinds * edges, np.float32), 0
-    for t in range(slots):
-        for a in range(1, pool.size[t]):
-            for f in range(kinds * edges):
-                spread[f] += abs(features[t, a, f] - features[t, 0, f])
-        for f in range(kinds * edges):
-            varying[t, width[t]] = f
-            width[t] += spread[f] > 0
-            spread[f] = 0
-        most = max(most, width[t])
-    offsets, gram = np.empty((slots, places, most), np.float32), np.empty((slots, places, places), np.float32)
-    mixture, weighted = np.zeros((slots, most), np.float32), np.empty(most, np.float32)
-    for t in range(slots):
-        for a in range(pool.size[t]):
-            for w in range(width[t]):
-                f = varying[t, w]
-                offsets[t, a, w] = features[t, a, f] - features[t, 0, f]
-                weighted[w] = stiffness[t, f] * offsets[t, a, w]
-                mixture[t, w] += pool.share[t, a] * offsets[t, a, w]
-            for b in range(a + 1):
-                product = np.float32(0)
-                for w in range(width[t]):
-                    product += weighted[w] * offsets[t, b, w]
-                gram[t, a, b] = gram[t, b, a] = product
-    return _Mixer(width, varying, offsets, gram, mixture.copy(), mixture)
-
-
-@fast_kernel
-def _step_layouts(
-    pool: Pool, mixer: _Mixer, stiffness: Singles, price: Singles, supply: Singles, overshoot: np.float32
-) -> None:
-    """Minimise priced cost + stiffness x (distance from the anchor)^2 / 2, by moving share between pairs."""
-    slots, places, kinds, edges = pool.features.shape
-    features, flat = pool.features.reshape(slots, places, kinds * edges), (slots, kinds * edges)
-    stiffness, price, supply = stiffness.reshape(flat), price.reshape(flat), supply.reshape(flat)
-    width, varying, offsets, gram, anchor, mixture = mixer
-    cost, share = pool.cost, pool.share
-    gradient, pull = np.empty(places, np.float32), np.empty(offsets.shape[2], np.float32)
-    for t in range(slots):
-        size = pool.size[t]
-        for w in range(width[t]):
-            f = varying[t, w]
-            pull[w] = price[t, f] + stiffness[t, f] * (mixture[t, w] - anchor[t, w])
-        for a in range(size):
-            slope = np.float32(cost[t, a] - cost[t, 0])
-            for w in range(width[t]):
-                slope += offsets[t, a, w] * pull[w]
-            gradient[a] = slope
-        for _ in range(min(2 * (size - 1), _SWAPS)):
-            up, down, least, most = 0, 0, np.float32(1e30), np.float32(-1e30)
-            for a in range(size):
-                if gradient[a] < least:
-                    up, least = a, gradient[a]
-                if (share[t, a] > 0) & (gradient[a] > most):
-                    down, most = a, gradient[a]
-            slope, curvature = most - least, gram[t, up, up] + gram[t, down, down] - 2 * gram[t, up, down]
-            if slope <= 1e-6 * abs(curvature):
-                break
-            shift = share[t, down] if slope >= curvature * share[t, down] else slope / curvature
-            share[t, up] += shift
-            share[t, down] -= shift
-            for a in range(size):
-                gradient[a] += np.float32(shift) * (gram[t, up, a] - gram[t, down, a])
-            for w in range(width[t]):
-                mixture[t, w] += np.float32(shift) * (offsets[t, up, w] - offsets[t, down, w])
-        for w in range(width[t]):
-            f, change = varying[t, w], mixture[t, w] - anchor[t, w]
-            supply[t, f] = features[t, 0, f] + mixture[t, w] + change
-            anchor[t, w] += overshoot * change
 
 
 @fast_kernel
@@ -322,7 +234,8 @@ def _step_seats(
     zero = np.float32(0)
     if not seats:
         return
-    for t in range(slots - 1, -1, -1):
+    old = seat[0].copy()  # the slot before, as it was until this step
+    for t in range(slots):
         before = max(0, t - 1)
         for i in range(edges):
             price[t, IS_OPEN, i] = price[t, IS_SHARED, i] = zero
@@ -330,7 +243,8 @@ def _step_seats(
             floor = zero if s else np.float32(-1e25)  # an open edge's first seat is always taken
             for i in range(edges):
                 rise = max(zero, new[t, s, i] - new[before, s, i])
-                tally[t, _STARTS, i] -= rise + rise - max(zero, seat[t, s, i] - seat[before, s, i])
+                tally[t, _STARTS, i] -= rise + rise - max(zero, seat[t, s, i] - old[s, i])
+                old[s, i] = seat[t, s, i]
             for i in range(edges):
                 change = new[t, s, i] - seat[t, s, i]
                 guess = new[t, s, i] + change
