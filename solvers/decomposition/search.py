@@ -11,6 +11,7 @@ from ...instances.arrays import Ints
 from ...instances.errors import InputError
 from ...instances.generators import generate
 from ...instances.schedule import Schedule
+from ..optimum import relative_gap
 from ..tracker import Tracker
 from .ascent import Ascent
 from .finish import finish, finishing_work
@@ -22,6 +23,7 @@ from .tree import advance
 from .windows import Windows
 
 _FIRST_DIVE = 200  # steps of the root, before which its prices would mislead a dive
+_NEAR = 1.3  # times the target gap
 _NODES_A_UNIT = 50  # what HiGHS may search for one unit of a work limit
 
 
@@ -65,21 +67,25 @@ class Search:
     def _climb(self) -> None:
         """Raise the root's bound until it stalls. On a long horizon, the repairs start beside it."""
         root, tracker = self.root, self.tracker
-        ascent, next_rounding, next_meeting = Ascent(root), 1, 0.0
+        ascent, last_rounding, next_meeting = Ascent(root), 0, 0.0
         while True:
             if ascent.is_at_best:
                 tracker.certificate = root.certificate()
                 self._raise(root.bound)
-            if ascent.rounds == next_rounding and not self._is_over():
+            # Near the target a lucky rounding ends the search, long before a dive could.
+            is_near = relative_gap(tracker.lower, tracker.upper) < _NEAR * tracker.target_gap
+            pause = min(last_rounding // 3, 1) if is_near else last_rounding // 3
+            if ascent.rounds > last_rounding + pause and not self._is_over():
                 self._offer(round_plan(root))
-                next_rounding += 1 + ascent.rounds // 3
+                last_rounding = ascent.rounds
                 self.work += root.work
             has_stalled = ascent.has_stalled(tracker.upper)
             if has_stalled or self.work >= next_meeting:
                 self._await_repair()
             if has_stalled or self._is_over():
                 return
-            if self._is_long and not self._repairing and ascent.rounds * root.stepper.steps >= _FIRST_DIVE:
+            may_dive = self._is_long and not is_near and ascent.rounds * root.stepper.steps >= _FIRST_DIVE
+            if may_dive and not self._repairing:
                 self._start_repair()
                 next_meeting = self.work + self._share
             ascent.step(tracker.upper)
