@@ -39,9 +39,7 @@ class Answer(NamedTuple):
 
 def layout_values(relaxation: Relaxation) -> Singles:
     """The fractional answers about layouts, with 0 for the decided ones: T x 3 x I."""
-    values = relaxation.pool.mixture()[:, :N_KINDS]
-    values[:, IS_LABELLED] *= relaxation.problem.dispatch > 0  # free labels decide nothing
-    return _only_fractions(values)
+    return _undecided(relaxation.problem, relaxation.pool.mixture())
 
 
 def next_question(relaxation: Relaxation) -> Answer | None:
@@ -69,7 +67,7 @@ def commit(relaxation: Relaxation, rng: np.random.Generator, turn: int) -> bool:
     unlikely ones. False if nothing was in doubt.
     """
     problem, pool, mixture = relaxation.problem, relaxation.pool, relaxation.pool.mixture()
-    values, first_kind = layout_values(relaxation), IS_OPEN
+    values, first_kind = _undecided(problem, mixture), IS_OPEN
     if not values.any():
         values = _only_fractions(relaxation.point.x * (problem.host < np.inf)).transpose(0, 2, 1)
         first_kind = N_KINDS
@@ -90,6 +88,12 @@ def commit(relaxation: Relaxation, rng: np.random.Generator, turn: int) -> bool:
     problem.highest[:] = np.clip(is_kept[:, :IS_HUB].sum(axis=1), problem.lowest, problem.highest)
     problem.hub[~is_kept[:, IS_HUB]] = np.inf
     return True
+
+
+def _undecided(problem: Problem, mixture: Singles) -> Singles:
+    values = _only_fractions(mixture[:, :N_KINDS])
+    values[:, IS_LABELLED] *= problem.dispatch > 0  # free labels decide nothing
+    return values
 
 
 def _only_fractions(values: Singles) -> Singles:

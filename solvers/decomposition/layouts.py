@@ -160,7 +160,7 @@ def _online_room(room: int, option: int, n_online: int) -> int:
 def _labelling(fee: Floats, room: Ints, i: int, n_online: int, per_online: float) -> float:
     """The least fee for edge i to be labelled, when room for online classifiers earns `per_online`."""
     mixed = fee[i, _MIXED] - per_online * _online_room(room[i], _MIXED, n_online)
-    return min(mixed, fee[i, _RESERVED] - per_online * min(room[i], n_online))
+    return min(mixed, fee[i, _RESERVED] - per_online * _online_room(room[i], _RESERVED, n_online))
 
 
 @exact_kernel
