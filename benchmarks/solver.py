@@ -14,6 +14,8 @@ import tracemalloc
 from pathlib import Path
 from statistics import fmean, geometric_mean, median
 
+from tables import print_header, print_row
+
 import edgeopt as eo
 from edgeopt.instances.generators import PRESETS
 from edgeopt.instances.importers.orlib import read_facility_location
@@ -26,15 +28,6 @@ KRATICA = {  # the optima that Kratica et al. (2001) published
     "Kcapmp": [2460.101, 2419.325, 2498.151, 2633.561, 2290.164],
     "Kcapmq": [3591.273, 3543.662, 3476.806, 3742.474, 3751.326],
 }
-
-
-def header(*cells):
-    row(*cells)
-    row("---", *["--:"] * (len(cells) - 1))
-
-
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def percent(gap):
@@ -51,28 +44,32 @@ def seconds_to(run, gap):
 
 def race(instances):
     """A minute each. Where no general solver has a gap by then, `auto` must reach 25%."""
-    header("Instance", "auto at 30 s", "auto at 60 s", "HiGHS", "CP-SAT", "SCIP", "auto matches the best in")
+    print_header(
+        "Instance", "auto at 30 s", "auto at 60 s", "HiGHS", "CP-SAT", "SCIP", "auto matches the best in"
+    )
     for name, instance in instances.items():
         auto, *general = eo.compare({name: instance}, time_limit=60).trials
         best = min(trial.gap for trial in general)
         match = seconds_to(auto, 0.25 if best == float("inf") else max(best, 1e-6))
         end = f"proved in {auto.seconds:.1f} s" if auto.outcome == "solved" else percent(auto.gap)
         gaps = (percent(trial.gap) for trial in general)
-        row(name, percent(gap_at(auto, 30)), end, *gaps, f"{match:.2f} s")
+        print_row(name, percent(gap_at(auto, 30)), end, *gaps, f"{match:.2f} s")
         memory = [round(trial.peak_memory_mb) for trial in (auto, *general)]
         print(f"{name}: [{auto.lower:.2f}, {auto.upper:.2f}], peak MB {memory}", file=sys.stderr)
 
 
 def sprint(instances, limit):
     """Seconds to a proof. A run without one counts as the limit, which flatters it."""
-    header("Instance", "auto", "HiGHS", "CP-SAT", "SCIP", "Best of those / auto")
+    print_header("Instance", "auto", "HiGHS", "CP-SAT", "SCIP", "Best of those / auto")
     ratios = []
     for name, instance in instances.items():
         trials = eo.compare({name: instance}, time_limit=limit).trials
         auto, *general = times = [trial.seconds if trial.outcome == "solved" else limit for trial in trials]
         ratios.append(min(general) / auto)
-        row(name, *(f"{time:.3g}" if time < limit else f"> {limit}" for time in times), f"{ratios[-1]:.1f}")
-    row("Geometric mean", "", "", "", "", f"{geometric_mean(ratios):.1f}")
+        print_row(
+            name, *(f"{time:.3g}" if time < limit else f"> {limit}" for time in times), f"{ratios[-1]:.1f}"
+        )
+    print_row("Geometric mean", "", "", "", "", f"{geometric_mean(ratios):.1f}")
 
 
 def reference(is_short):
@@ -104,11 +101,13 @@ def fresh_race():
 
 
 def fresh():
-    header("Preset", "Proved in 30 s", "Median gap", "Worst gap", "Worst gap at 1.2 s", "Median seconds")
+    print_header(
+        "Preset", "Proved in 30 s", "Median gap", "Worst gap", "Worst gap at 1.2 s", "Median seconds"
+    )
     for preset in REGIMES:
         runs = [eo.solve(eo.generate(preset, seed), time_limit=30) for seed in FRESH_SEEDS]
         gaps = [run.gap for run in runs]
-        row(
+        print_row(
             preset,
             f"{sum(run.status == 'optimal' for run in runs)} of {len(runs)}",
             percent(median(gaps)),
@@ -134,10 +133,10 @@ def published():
         "Bilde-Krarup": facility_location("BildeKrarup.tar.gz").values(),
         **{family: [pair for name, pair in found.items() if name.startswith(family)] for family in KRATICA},
     }
-    header("Set", "Instances", "Published optimum inside", "Proved", "Worst gap")
+    print_header("Set", "Instances", "Published optimum inside", "Proved", "Worst gap")
     for name, pairs in sets.items():
         runs = [(eo.solve(instance, time_limit=60), optimum) for instance, optimum in pairs]
-        row(
+        print_row(
             name,
             len(runs),
             sum(run.lower - 2e-3 <= optimum <= run.upper + 2e-3 for run, optimum in runs),  # 3 decimals
@@ -156,22 +155,22 @@ def peak_mb(instance, gap):
 
 
 def scale():
-    header("Work", "Seconds", "MB allocated")
+    print_header("Work", "Seconds", "MB allocated")
     seconds = []
     for instance in [eo.generate("tiny", seed) for seed in range(1000)]:
         started = time.perf_counter()
         eo.solve(instance)
         seconds.append(time.perf_counter() - started)
-    row("`tiny`, proved: the median of 1,000 seeds", f"{median(seconds):.4f}", "")
+    print_row("`tiny`, proved: the median of 1,000 seeds", f"{median(seconds):.4f}", "")
     for slots in (96, 960):
         instances = [eo.generate("city", seed, slots=slots) for seed in FRESH_SEEDS]
         seconds = fmean(eo.solve(instance, gap=0.01).seconds for instance in instances)
         memory = fmean(peak_mb(instance, 0.01) for instance in instances)
-        row(f"`city`, {slots} slots, to 1%: the mean of 5 seeds", f"{seconds:.2f}", f"{memory:.0f}")
+        print_row(f"`city`, {slots} slots, to 1%: the mean of 5 seeds", f"{seconds:.2f}", f"{memory:.0f}")
     london = eo.import_london(DATA / "london", prices=DATA / "comed", stations=None).instance
     (trial,) = eo.compare({"london": london}, "auto", time_limit=120, gap=0.01).trials
     memory = f"{trial.peak_memory_mb:.0f} (the whole process)"
-    row(f"London, all 268 stations, to 1%: {percent(trial.gap)}", f"{trial.seconds:.1f}", memory)
+    print_row(f"London, all 268 stations, to 1%: {percent(trial.gap)}", f"{trial.seconds:.1f}", memory)
 
 
 if __name__ == "__main__":
