@@ -1,6 +1,7 @@
 """The root's climb: when its bound has stalled, and when its prices move too slowly."""
 
 import math
+from concurrent.futures import Executor
 
 from .relaxation import Relaxation
 
@@ -28,12 +29,12 @@ class Ascent:
     def is_at_best(self) -> bool:
         return self._best[-1] > self._best[-2]
 
-    def step(self, upper: float) -> None:
+    def step(self, upper: float, helper: Executor | None = None) -> None:
         root = self._root
         if (self.rounds + 1) % (10 * self._lag) == 0 and self._has_far_to_go(upper):
             root.hasten()  # as when a forbidding cost must be paid
             self._ordinary_cost *= 10
-        root.step()
+        root.step(helper)
         self._work += root.work
         self._bounds.append(root.bound)
         self._best.append(max(self._best[-1], root.bound))

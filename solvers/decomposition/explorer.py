@@ -19,7 +19,7 @@ from .problem import Problem
 from .relaxation import Relaxation
 from .rounding import round_plan, splice
 
-_MEMORY = 2_000_000  # bytes a slot that waiting nodes may hold; later ones start from the root's prices
+_MEMORY = 500_000  # numbers a slot that waiting nodes may hold; later ones start from the root's prices
 _PATIENCE = 75  # steps in which a bound must make headway, or the prices respond to a dive's choices
 _LEAST_ROUNDS = 7  # of patience, since the bounds swing over a cycle of rounds
 
@@ -101,7 +101,7 @@ class Explorer:
             if answer is None:
                 self.offer(relaxation.problem.cheapest_choices())
                 return
-            has_space = len(self.waiting) * relaxation.n_bytes < _MEMORY * min(len(self.plan), 100)
+            has_space = len(self.waiting) * relaxation.size < _MEMORY * min(len(self.plan), 100)
             start = relaxation.copy(self._sack) if has_space else self.root
             self._queue((*answers, answer._replace(yes=not answer.yes)), start)
             answers = (*answers, answer)

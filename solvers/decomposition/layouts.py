@@ -11,7 +11,18 @@ import numpy as np
 
 from ...instances.arrays import Floats, Ints
 from .compiled import exact_kernel
-from .pool import IS_HUB, IS_LABELLED, IS_OPEN, IS_SHARED, LOAD, N_FEATURES, ONLINE_ROOM, TAKES_OFFLINE, Pool
+from .pool import (
+    IS_HUB,
+    IS_LABELLED,
+    IS_OPEN,
+    IS_SHARED,
+    LOAD,
+    N_FEATURES,
+    ONLINE_ROOM,
+    TAKES_OFFLINE,
+    Counts,
+    Pool,
+)
 from .problem import CLOSED, LABELLED, OPEN, Problem
 
 _MAX_IDLE = 3  # rounds that a layout may go unused
@@ -306,7 +317,7 @@ def _add(problem: Problem, pool: Pool, t: int, hub: int, sack: Knapsack, order: 
 
 
 @exact_kernel
-def _own_cost(problem: Problem, t: int, features: Floats) -> tuple[float, int]:
+def _own_cost(problem: Problem, t: int, features: Counts) -> tuple[float, int]:
     """A layout's cost without prices, infinite if it is ruled out; and its hub."""
     hub = 0
     while not features[IS_HUB, hub]:

@@ -40,7 +40,7 @@ def mixer_for(pool: Pool, stiffness: Singles) -> Mixer:
     for t in range(slots):
         for a in range(1, pool.size[t]):
             for f in range(kinds * edges):
-                spread[f] += abs(features[t, a, f] - features[t, 0, f])
+                spread[f] += np.float32(features[t, a, f] != features[t, 0, f])
         for f in range(kinds * edges):
             varying[t, width[t]] = f
             width[t] += spread[f] > 0
@@ -55,7 +55,7 @@ def mixer_for(pool: Pool, stiffness: Singles) -> Mixer:
             base[t, w], stiff[t, w] = features[t, 0, varying[t, w]], stiffness[t, varying[t, w]]
         for a in range(pool.size[t]):
             for w in range(width[t]):
-                offsets[row + a, w] = features[t, a, varying[t, w]] - base[t, w]
+                offsets[row + a, w] = np.float32(features[t, a, varying[t, w]]) - base[t, w]
                 weighted[w] = stiff[t, w] * offsets[row + a, w]
                 mixture[t, w] += pool.share[t, a] * offsets[row + a, w]
             for b in range(a + 1):

@@ -1,5 +1,6 @@
 """The Lagrangian relaxation of a problem: its prices, the bound that they prove, and what they rule out."""
 
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -10,13 +11,15 @@ from .certificate import Certificate
 from .layouts import Knapsack, bound_openings, price_layouts
 from .paths import apply_prices, costs_through, costs_to_go, price_seats
 from .point import Point
-from .pool import IS_HUB, LOAD, N_FEATURES, Pool
+from .pool import IS_HUB, LOAD, N_FEATURES, Pool, count_type
 from .problem import CLOSED, Problem
-from .steps import Stepper, iterate
+from .rounds import iterate
+from .steps import Stepper
 from .stepsizes import inertia, stepper_for, typical_cost
 
 _MAX_LAYOUTS = 80  # for a slot
 _CYCLE = 5  # rounds
+_WORTH_SHARING = 0.015  # work in a round, past which two threads gain more than their meetings cost
 _RULED_OUT = 1e25  # stands for infinity in single precision
 
 
@@ -51,12 +54,12 @@ class Relaxation:
     @classmethod
     def of(cls, problem: Problem) -> Self:
         """The relaxation of a copy of `problem`, before any step."""
-        slots, edges, _ = problem.host.shape
+        slots, edges, n = problem.host.shape
         unit = typical_cost(problem)
         return cls(
             problem.window(slice(None)),
             Point.first(problem, unit),
-            Pool.empty(slots, 8, edges),
+            Pool.empty(slots, 8, edges, count_type(n)),
             stepper_for(problem, unit),
             unit,
             inertia(problem, unit),
@@ -99,8 +102,9 @@ class Relaxation:
         return self.value.bound
 
     @property
-    def n_bytes(self) -> int:
-        return self.problem.host.nbytes * 3 + self.pool.features.nbytes
+    def size(self) -> int:
+        """About how many numbers a copy holds."""
+        return 6 * self.problem.host.size + self.pool.features.size
 
     @property
     def work(self) -> float:
@@ -124,10 +128,14 @@ class Relaxation:
             by_seat *= ~dead[:, None]
         self._evaluate()
 
-    def step(self) -> None:
-        """One round: move the prices against the pooled layouts, then look for better layouts."""
+    def step(self, helper: Executor | None = None) -> None:
+        """One round: move the prices against the pooled layouts, then look for better layouts.
+
+        A helper makes a long round faster, and leaves its outcome the same.
+        """
         self._recent += (self.bound,)
-        iterate(self.stepper, self.point, self.pool, self.value.prices)
+        helper = helper if helper and self.work > _WORTH_SHARING else None
+        iterate(self.stepper, self.point, self.pool, self.value.prices, helper)
         self._total = Point(
             *(map(np.add, self._total, self.point) if self._total else map(np.copy, self.point))
         )

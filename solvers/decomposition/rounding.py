@@ -56,7 +56,7 @@ def _choose_layouts(relaxation: Relaxation) -> Singles:
     problem, pool = relaxation.problem, relaxation.pool
     slots = np.arange(len(pool.size))[:, None]
     places = np.argsort(-pool.share, axis=1, kind="stable")[:, :_CANDIDATES]
-    features, share = pool.features[slots, places], pool.share[slots, places]
+    features, share = pool.features[slots, places].astype(np.float32), pool.share[slots, places]
     hubs, load = features[:, :, IS_HUB].argmax(axis=2), features[:, :, LOAD]
     room = features[:, :, IS_OPEN] * (problem.capacity[:, None] - features[:, :, IS_HUB])
     leaving = np.maximum(load[:-1, :, None] - room[1:, None], 0).sum(axis=3)

@@ -15,6 +15,7 @@ from ..optimum import relative_gap
 from ..tracker import Tracker
 from .ascent import Ascent
 from .finish import finish, finishing_work
+from .pool import count_type
 from .problem import Problem
 from .relaxation import Relaxation
 from .repairs import WIDTH, Repairs
@@ -32,7 +33,7 @@ def search(tracker: Tracker, work_limit: float | None = None, threads: int = 2) 
     with ThreadPoolExecutor(threads) as executor:
         try:
             with install_timer("numba:compile", tracker.excuse):
-                _load_kernels()
+                _load_kernels(count_type(tracker.costs.n_classifiers))
             Search(tracker, math.inf if work_limit is None else work_limit, executor, threads).run()
         except KeyboardInterrupt:
             tracker.interrupted = True
@@ -88,7 +89,7 @@ class Search:
             if may_dive and not self._repairing:
                 self._start_repair()
                 next_meeting = self.work + self._share
-            ascent.step(tracker.upper)
+            ascent.step(tracker.upper, self.executor if self.threads > 1 and not self._repairing else None)
             self.work += root.work
 
     def _start_repair(self) -> None:
@@ -172,9 +173,10 @@ class Search:
 
 
 @cache
-def _load_kernels() -> None:
+def _load_kernels(counts: type) -> None:
     """Call each kernel once, so that compiling them can be kept off the clock."""
     root = Relaxation.of(Problem.of(generate("tiny").costs))
+    root.pool = root.pool._replace(features=root.pool.features.astype(counts))
     root.settle()
     root.step()
     root.shrink(root.bound + 1)

@@ -10,15 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...instances.arrays import Floats, Ints
+from ...instances.arrays import Ints
 from .compiled import fast_kernel
-from .mixing import mixer_for, step_layouts
 from .point import Point
-from .pool import IS_HUB, IS_LABELLED, IS_OPEN, IS_SHARED, LOAD, ONLINE_ROOM, TAKES_OFFLINE, Pool, Singles
+from .pool import IS_HUB, IS_LABELLED, IS_OPEN, IS_SHARED, LOAD, ONLINE_ROOM, TAKES_OFFLINE, Singles
 
-_OVERSHOOT = 1.6  # any factor under 2 converges
 _GUESTS, _STARTS = range(2)  # an edge's tally: its classifiers and their start-ups, less the seats' own
-_NEVER = -1e25  # the aim of a variable that must stay at zero
+NEVER = -1e25  # the aim of a variable that must stay at zero
 
 
 class Stepper(NamedTuple):
@@ -45,33 +43,7 @@ class Stepper(NamedTuple):
 
 
 @fast_kernel
-def iterate(stepper: Stepper, point: Point, pool: Pool, prices: Floats) -> None:
-    """Take a round of steps from `point`, whose prices on the layouts are `prices`."""
-    slots, kinds, edges = prices.shape
-    price, supply = np.empty(prices.shape, np.float32), np.empty(prices.shape, np.float32)
-    for t in range(slots):
-        for kind in range(kinds):
-            for i in range(edges):
-                price[t, kind, i], supply[t, kind, i] = prices[t, kind, i], pool.features[t, 0, kind, i]
-    mixer = mixer_for(pool, stepper.stiffness)
-    aim, friction = np.full(point.x.shape, _NEVER, np.float32), np.zeros(point.x.shape, np.float32)
-    seat_aim, seat_friction = np.empty(point.seat.shape, np.float32), np.empty(point.seat.shape, np.float32)
-    x, seat, tally = np.empty_like(aim), np.empty_like(seat_aim), np.empty((slots, 2, edges), np.float32)
-    for step in range(stepper.steps):
-        # The last step is a plain one, which ends within the bounds.
-        overshoot = np.float32(_OVERSHOOT if step < stepper.steps - 1 else 1)
-        step_layouts(pool, mixer, price, supply, overshoot)
-        _aim_classifiers(stepper, point, aim, friction)
-        _smooth(aim, friction, x)
-        _aim_seats(stepper, point, seat_aim, seat_friction)
-        _smooth(seat_aim, seat_friction, seat)
-        _step_classifiers(stepper, point, x, supply, price, tally, overshoot)
-        _step_seats(stepper, point, x, seat, supply, price, tally, overshoot)
-        _step_hubs(stepper, point, supply, price, overshoot)
-
-
-@fast_kernel
-def _smooth(aim: Singles, friction: Singles, out: Singles) -> None:
+def smooth(aim: Singles, friction: Singles, out: Singles) -> None:
     """For each column, the x in [0, 1] that minimises (x - aim)^2 / 2 + friction [rise of x]^+ over time.
 
     Nearly all of x is zero. A quick pass finds where it is not, from the slope at zero of the cost so far.
@@ -135,7 +107,7 @@ def _pull_taut(aim: Singles, friction: Singles, out: Singles, c: int, start: int
 
 
 @fast_kernel
-def _aim_classifiers(stepper: Stepper, point: Point, aim: Singles, friction: Singles) -> None:
+def aim_classifiers(stepper: Stepper, point: Point, aim: Singles, friction: Singles) -> None:
     """Where the reduced costs push each x, and what its rise costs, both in units of the step."""
     host, startup, is_online, rate = stepper.host, stepper.startup, stepper.is_online, stepper.x_rate
     x, assign, link, load = point.x, point.assign, point.link, point.load
@@ -154,7 +126,7 @@ def _aim_classifiers(stepper: Stepper, point: Point, aim: Singles, friction: Sin
 
 
 @fast_kernel
-def _aim_seats(stepper: Stepper, point: Point, aim: Singles, friction: Singles) -> None:
+def aim_seats(stepper: Stepper, point: Point, aim: Singles, friction: Singles) -> None:
     fee, capacity, rate = stepper.seat, stepper.capacity, stepper.seat_rate
     seat, link, seating, rebate = point.seat, point.seat_link, point.seating, point.rebate
     slots, seats, edges = seat.shape
@@ -162,12 +134,12 @@ def _aim_seats(stepper: Stepper, point: Point, aim: Singles, friction: Singles) 
         for s in range(seats):
             for i in range(edges):
                 pushed = seat[t, s, i] - rate * (fee[t, s, i] + link[t, s, i] - seating[t, i])
-                aim[t, s, i] = pushed if np.float32(s) < capacity[t, i] else np.float32(_NEVER)
+                aim[t, s, i] = pushed if np.float32(s) < capacity[t, i] else np.float32(NEVER)
                 friction[t, s, i] = rate * rebate[t, i]
 
 
 @fast_kernel
-def _step_classifiers(
+def step_classifiers(
     stepper: Stepper,
     point: Point,
     new: Singles,
@@ -217,7 +189,7 @@ def _step_classifiers(
 
 
 @fast_kernel
-def _step_seats(
+def step_seats(
     stepper: Stepper,
     point: Point,
     x: Singles,
@@ -269,9 +241,7 @@ def _step_seats(
 
 
 @fast_kernel
-def _step_hubs(
-    stepper: Stepper, point: Point, supply: Singles, price: Singles, overshoot: np.float32
-) -> None:
+def step_hubs(stepper: Stepper, point: Point, supply: Singles, price: Singles, overshoot: np.float32) -> None:
     """Move the prices of the hub's start-ups."""
     move, limit = point.hub_move, stepper.hub_startup
     slots, _, edges = supply.shape

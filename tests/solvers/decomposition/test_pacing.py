@@ -1,16 +1,20 @@
 """The parts that cannot harm a bound, only slow it: the layouts' step, and when the search changes course."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 import edgeopt as eo
+from edgeopt.solvers.decomposition import relaxation
 from edgeopt.solvers.decomposition.ascent import Ascent
 from edgeopt.solvers.decomposition.mixing import mixer_for, step_layouts
 from edgeopt.solvers.decomposition.pool import Pool
 from edgeopt.solvers.decomposition.problem import Problem
+from edgeopt.solvers.decomposition.relaxation import Relaxation
 from edgeopt.solvers.decomposition.stepsizes import inertia
 from edgeopt.solvers.decomposition.windows import Windows
 from support.tiny import seeds
@@ -21,7 +25,7 @@ def test_mixing_ends_where_no_layout_is_cheaper_than_those_with_a_share():
         rng, pool = np.random.default_rng(seed), Pool.empty(slots=5, places=6, edges=3)
         pool.size[:], pool.share[:, 0] = rng.permutation([1, 2, 4, 5, 6]), 1
         pool.features[:], pool.cost[:] = rng.random(pool.features.shape) < 0.2, rng.random(pool.cost.shape)
-        anchor = pool.features[:, 0].copy()
+        anchor = np.float32(pool.features[:, 0])
         price, stiffness = rng.normal(size=anchor.shape), rng.uniform(1, 3, anchor.shape)
         mixer, supply = mixer_for(pool, np.float32(stiffness)), anchor.copy()
         for _ in range(100):  # with no overshoot the anchor stays, so the steps all solve one problem
@@ -54,7 +58,7 @@ class ScriptedRoot:
     def bound(self):
         return self.curve(self.rounds)
 
-    def step(self):
+    def step(self, helper):
         self.rounds += 1
 
     def hasten(self):
@@ -92,3 +96,25 @@ def test_unfinished_windows_merge_only_if_their_cut_loses_far_more(
     windows.trees, windows.cuts, windows._tolerance = [tree, tree], [0, 1, 2], 1e-4
     windows._disagreement = lambda _: lost_at_the_cut
     assert windows._is_ripe(0, np.zeros((2, 2))) == is_ripe
+
+
+@pytest.mark.parametrize("preset", ["city", "city-hetero"])
+def test_a_helper_leaves_a_round_exactly_as_it_was(preset, monkeypatch):
+    monkeypatch.setattr(relaxation, "_WORTH_SHARING", 0)
+    problem = Problem.of(eo.generate(preset, slots=6).costs)
+    alone, helped = roots = Relaxation.of(problem), Relaxation.of(problem)
+    with ThreadPoolExecutor(1) as executor:
+        helper = Mock(wraps=executor)
+        for root, second in zip(roots, (None, helper), strict=True):
+            root.settle()
+            for _ in range(12):
+                root.step(second)
+    assert helper.submit.called and helped.bound == alone.bound
+    assert all(map(np.array_equal, helped.point, alone.point))
+
+
+@pytest.mark.parametrize("n", [2**15 - 1, 2**15])
+def test_the_pool_holds_the_largest_load(n):
+    instance = eo.generate("city", edges=1, classifiers=n, slots=1, min_capacity=n + 1, max_capacity=n + 1)
+    pool = Relaxation.of(Problem.of(instance.costs)).pool.resized(1)
+    assert np.iinfo(pool.features.dtype).max >= n

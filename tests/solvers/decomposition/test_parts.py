@@ -112,7 +112,7 @@ def test_smoothing_matches_the_best_path_on_a_fine_grid():
     aim = (rng.normal(0.2, 0.8, (12, 6, 5)) - 1e25 * (rng.random((12, 6, 5)) < 0.1)).astype(np.float32)
     friction = (rng.exponential(0.7, aim.shape) * (rng.random(aim.shape) < 0.8)).astype(np.float32)
     friction[0], x = 0, np.empty_like(aim)
-    steps._smooth(aim, friction, x)
+    steps.smooth(aim, friction, x)
     assert ((x >= 0) & (x <= 1)).all() and ((x > 0) & (x < 1)).mean() > 0.2
     for column in np.ndindex(aim.shape[1:]):
         aims, frictions, found = (array[:, *column].astype(float) for array in (aim, friction, x))
