@@ -71,14 +71,22 @@ class Knapsack(NamedTuple):
 
 @exact_kernel
 def price_layouts(
-    problem: Problem, pool: Pool, sack: Knapsack, prices: Floats, orders: Ints, rates: Floats, by_hub: Floats
+    problem: Problem,
+    pool: Pool,
+    prices: Floats,
+    orders: Ints,
+    rates: Floats,
+    by_hub: Floats,
+    sack: Knapsack,
+    start: int,
+    stop: int,
 ) -> None:
-    """Fill in a bound on each slot's layouts by hub, exact for the best hub, and pool every new best.
+    """Fill in a bound on some slots' layouts by hub, exact for the best hub, and pool every new best.
 
     `orders` sorts each slot's edges by the price of load. `rates` (T x 3) are kept from call to call.
     """
-    slots, edges, n = problem.host.shape
-    for t in range(slots):
+    _, edges, n = problem.host.shape
+    for t in range(start, stop):
         price, order, rate = prices[t], orders[t], rates[t]
         best, first = _sift(problem, pool, t, price)
         _set_fees(problem, t, int(_NO_HUB), price, sack.fee, sack.room)
@@ -291,8 +299,9 @@ def _search(
             for depth in range(count):
                 sack.option[sack.edges[depth]] = sack.tried[depth + 1]
             continue
-        key = ((sack.searches[0] * len(spent) + left) * (n + 1) + short) * (n_online + 1) + short_online
-        cell = (key * 2654435761 >> 12) & (_MEMO - 1)
+        state = (left * (n + 1) + short) * (n_online + 1) + short_online
+        key = sack.searches[0] * len(spent) * (n + 1) * (n_online + 1) + state
+        cell = (state * 2654435761 >> 12) & (_MEMO - 1)  # the same in any sack, whatever it did before
         if sack.memo_key[cell] != key or cost < sack.memo_cost[cell]:
             sack.memo_key[cell], sack.memo_cost[cell] = key, cost
             left, steps, is_new = left - 1, steps + 1, True

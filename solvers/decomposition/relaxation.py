@@ -2,6 +2,7 @@
 
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -143,7 +144,7 @@ class Relaxation:
             if list(self._recent) != sorted(self._recent):  # among ties the points circle: go to their centre
                 self.point = Point(*(total / np.float32(_CYCLE) for total in self._total))
             self._recent, self._total = (), None
-        self._evaluate()
+        self._evaluate(helper)
 
     def hasten(self) -> None:
         """Move the prices ten times as fast from now on."""
@@ -190,18 +191,23 @@ class Relaxation:
             capacity=(problem.capacity * (problem.highest > CLOSED)).astype(np.float32),
         )
 
-    def _evaluate(self) -> None:
+    def _evaluate(self, helper: Executor | None = None) -> None:
         problem, (slots, edges, _) = self.problem, self.problem.host.shape
         if self.pool.size.max() + 3 > self.pool.cost.shape[1] < _MAX_LAYOUTS:
             self.pool = self.pool.resized(8)
         weight, after = np.empty(problem.host.shape), np.empty(problem.host.shape)
         prices, by_hub = np.empty((slots, N_FEATURES, edges)), np.empty((slots, edges))
         apply_prices(problem, self.point, weight, prices)
-        costs_to_go(weight, problem.host_startup, self.point.rebate, after)
         orders = prices[:, LOAD].argsort(axis=1, kind="stable")
-        price_layouts(problem, self.pool, self.sack, prices, orders, self.rates, by_hub)
+        price = partial(price_layouts, problem, self.pool, prices, orders, self.rates, by_hub)
+        middle = slots // 2 if helper else 0
+        first_half = helper.submit(price, Knapsack.of(problem), 0, middle) if helper else None
+        price(self.sack, middle, slots)
+        costs_to_go(weight, problem.host_startup, self.point.rebate, after)
         paths = (weight[0] + after[0]).min(axis=0)
         seats = price_seats(problem, self.point, np.empty(problem.seat.shape))
+        if first_half:
+            first_half.result()
         self.value = Valuation(
             float(by_hub.min(axis=1).sum() + paths.sum() + seats), weight, after, paths, prices, by_hub
         )
