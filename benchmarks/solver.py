@@ -162,11 +162,14 @@ def scale():
         eo.solve(instance)
         seconds.append(time.perf_counter() - started)
     print_row("`tiny`, proved: the median of 1,000 seeds", f"{median(seconds):.4f}", "")
+    costs = []
     for slots in (96, 960):
         instances = [eo.generate("city", seed, slots=slots) for seed in FRESH_SEEDS]
-        seconds = fmean(eo.solve(instance, gap=0.01).seconds for instance in instances)
+        seconds = fmean(median(eo.solve(it, gap=0.01).seconds for _ in range(3)) for it in instances)
         memory = fmean(peak_mb(instance, 0.01) for instance in instances)
+        costs.append((seconds, memory))
         print_row(f"`city`, {slots} slots, to 1%: the mean of 5 seeds", f"{seconds:.2f}", f"{memory:.0f}")
+    print_row("960 slots over 96", *(f"{long / day:.1f} times" for day, long in zip(*costs, strict=True)))
     london = eo.import_london(DATA / "london", prices=DATA / "comed", stations=None).instance
     (trial,) = eo.compare({"london": london}, "auto", time_limit=120, gap=0.01).trials
     memory = f"{trial.peak_memory_mb:.0f} (the whole process)"
